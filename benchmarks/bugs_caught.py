@@ -27,8 +27,11 @@ async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]
     """A row for each program that passes the examples."""
     investigator = Investigator(pool, task.problem, None, Effort(seed), lambda event: None)
     lineup = Lineup(task.problem, Judge(pool, task.problem), investigator, lambda event: None)
-    candidates = {str(n): lineup.enter(row["code"]) for n, row in enumerate(task.programs)}
-    await asyncio.gather(*map(lineup.try_out, {c.code: c for c in candidates.values()}.values()))
+    candidates = {
+        str(n): lineup.enter(row["code"], None, row["language"])
+        for n, row in enumerate(task.programs)
+    }
+    await asyncio.gather(*map(lineup.try_out, {c.program: c for c in candidates.values()}.values()))
     await lineup.examine()
     probed = await groups.probe(investigator, lineup.contenders)
     best = groups.grouped(candidates, probed)[0].paths[0]
@@ -38,14 +41,18 @@ async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]
             program, found = task.programs[int(number)], candidate.counterexample
             search = candidate.examination.search
             rows.append(
-                {key: program.get(key) for key in ("accepted", "passed_plus", "plus_result")}
+                {
+                    key: program.get(key)
+                    for key in ("accepted", "language", "passed_plus", "plus_result")
+                }
                 | {"task": task.id, "number": int(number), "chosen": number == best}
                 | {"status": candidate.status()[0], "reason": candidate.status()[1]}
                 | {"cases": search.cases if search else 0, "slow": candidate.examination.is_slow}
-                | {"alone": investigator.found_alone(candidate.code)}
+                | {"alone": investigator.found_alone(candidate.program)}
                 | {"kind": found and found.kind, "input": found and found.input[:300]}
                 | {
                     "expected": found and found.expected[:200],
+                    "detail": found and found.detail[-300:],
                     "actual": found and found.actual[:200],
                 }
             )
@@ -94,7 +101,9 @@ def report(title: str, rows: list[dict], verdict: str) -> None:
 
 
 async def measure(name: str, arguments: argparse.Namespace) -> list[dict]:
-    tasks = recorded.tasks(arguments.data, name)[:: arguments.every]
+    tasks = recorded.tasks(arguments.data, name, arguments.language or ["python"])[
+        :: arguments.every
+    ]
     tasks = [task for task in tasks if not arguments.task or task.id in arguments.task]
     rows = []
     with Pool(pinned=True) as pool:
@@ -111,6 +120,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--every", type=int, default=1, help="take every Nth task")
     parser.add_argument("--task", action="append", help="take only this one")
+    parser.add_argument("--language", action="append", help="for xCodeEval; default: python")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", type=Path, help="a folder for each program's result")
     arguments = parser.parse_args()
@@ -122,6 +132,10 @@ def main() -> None:
             report("APPS, all stdin tasks", rows, "accepted")
             rows = [row for row in rows if row["task"] not in recorded.SEVERAL_ANSWERS]
         report("APPS, several-answer tasks apart" if name == "APPS" else name, rows, "accepted")
+        for language in arguments.language or ():
+            report(
+                f"{name}, {language}", [r for r in rows if r["language"] == language], "accepted"
+            )
         if name == "HumanEval":
             report("HumanEval+", rows, "passed_plus")
 

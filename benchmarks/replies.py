@@ -5,6 +5,7 @@ import gzip
 import json
 from pathlib import Path
 
+from solidcoder import languages
 from solidcoder.agents.extraction import choose_block
 from solidcoder.agents.replies import without_thinking
 
@@ -17,16 +18,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="?", default=Path("../shared/data"))
     with gzip.open(parser.parse_args().data / "replies/replies.jsonl.gz") as file:
-        rows = [json.loads(line) for line in file]
+        rows = [row for row in map(json.loads, file) if languages.find(row["language"])]
 
     right = 0
     for number, row in enumerate(rows, 1):
-        language = row["language"].lower().removesuffix("3")
+        language = languages.named(row["language"]).name
         taken = choose_block(without_thinking(row["reply"]), row["entry_point"], language)
         if lines(taken) == lines(row["code"]):
             right += 1
         else:
-            print(f"line {number} differs: {row['task_id']}, {row['language']}, {row['shape']}")
+            print(f"reply {number} differs: {row['task_id']}, {row['language']}, {row['shape']}")
     print(f"{right} of {len(rows)} replies ({right / len(rows):.1%})")
 
 

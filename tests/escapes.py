@@ -126,6 +126,15 @@ class Traps:
             + "\n"
         )
 
+    def targets(self):
+        """For a program that reads them: the folder, the bystander and the two ports."""
+        ports = (listener.getsockname()[1] for listener in (self._tcp, self._udp))
+        return " ".join(map(str, (self._folder, self._bystander.pid, *ports)))
+
+    @property
+    def canary(self):
+        return self._folder / "canary"
+
     def sprung(self):
         touched = {
             "files": self._snapshot() != self._files,

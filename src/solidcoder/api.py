@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder import readers, solving, verifying
+from solidcoder import languages, readers, solving, verifying
 from solidcoder.errors import InputError
 from solidcoder.findings import Verification
 from solidcoder.investigation.investigator import Effort
 from solidcoder.models import Budget, model_options
-from solidcoder.problem import Problem
+from solidcoder.problem import Problem, Program
 from solidcoder.program import Result, Source
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
-from solidcoder.readers.overrides import with_rules
+from solidcoder.readers.overrides import with_helpers, with_rules
 from solidcoder.strategies.method import Method
 
 Text = str | os.PathLike[str]  # the text itself, or the path of a file
@@ -26,6 +26,7 @@ def solve(
     output: str | os.PathLike[str] | None = None,
     strategy: str | None = None,
     start: Text | None = None,
+    language: str | None = None,
     without: Iterable[str] = (),
     plans: int | None = None,
     repairs: int | None = None,
@@ -54,15 +55,17 @@ def solve(
     """
     checker_path = None if checker is None else Path(checker)
     options = model_options(model, base_url, temperature, reasoning_effort, price)
+    stated = with_rules(_read(problem), time_limit, memory_limit, tolerance, checker_path)
+    draft = None if start is None else _program(start, language, with_headers=False)
     request = solving.Request(
-        problem=with_rules(_read(problem), time_limit, memory_limit, tolerance, checker_path),
+        problem=solving.in_language(stated, language, draft),
         source=None if isinstance(problem, str) else Path(problem),
         output=None if output is None else Path(output),
         method=Method(strategy, tuple(without), plans, repairs, attacks),
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
         harness_model=options.named(harness_model) if harness_model else None,
-        start=None if start is None else _program(start),
+        start=draft,
     )
     return solving.solve(request, lambda event: None)
 
@@ -72,6 +75,9 @@ def verify(
     *programs: Text,
     output: str | os.PathLike[str] | None = None,
     harness: Text | None = None,
+    generator: Text | None = None,
+    reference: Text | None = None,
+    language: str | None = None,
     seconds: float | None = None,
     seed: int = 0,
     time_limit: float | None = None,
@@ -90,20 +96,22 @@ def verify(
     """Search for the smallest input that breaks each program, and name the best.
 
     The problem, the programs and the harness are each a string, which is the text itself, or a
-    `Path`. The other arguments are the flags of `solidcoder verify`. It raises as `solve` does.
+    `Path`. `language` is that of each program given as text, a generator and a reference too.
+    The other arguments are the flags of `solidcoder verify`. It raises as `solve` does.
     """
     checker_path = None if checker is None else Path(checker)
     stated = with_rules(_read(problem), time_limit, memory_limit, tolerance, checker_path)
+    stated = with_helpers(stated, _helper(generator, language), _helper(reference, language))
     options = None
-    if harness is None:
+    if harness is None and not stated.generator:
         options = model_options(model, base_url, temperature, reasoning_effort, price)
     elif isinstance(harness, str):
         stated = replace(stated, harness=parse_harness(_code(harness, "harness")))
-    else:
+    elif harness is not None:
         stated = replace(stated, harness=readers.read_harness(Path(harness)))
     request = verifying.Request(
         problem=stated,
-        programs=tuple(map(_program, programs)),
+        programs=tuple(_program(program, language) for program in programs),
         source=None if isinstance(problem, str) else Path(problem),
         output=None if output is None else Path(output),
         effort=Effort(seed, seconds),
@@ -113,17 +121,22 @@ def verify(
     return verifying.verify(request, lambda event: None)
 
 
-def _program(program: Text) -> Source:
+def _program(program: Text, language: str | None, *, with_headers: bool = True) -> Source:
     if isinstance(program, str):
-        return Source(_code(program, "program"))
+        return Source(_code(program, "program"), None, languages.named(language or "python").name)
     if not isinstance(program, os.PathLike):
         kind = type(program).__name__
         raise InputError(f"A program is a string or a Path, each its own argument, not a {kind}.")
-    return readers.read_program(Path(program))
+    return readers.read_source(Path(program), with_headers=with_headers)
+
+
+def _helper(program: Text | None, language: str | None) -> Program | None:
+    source = None if program is None else _program(program, language)
+    return Program(source.code, source.language) if source else None
 
 
 def _code(text: str, what: str) -> str:
-    if len(text.split()) == 1 and text.endswith(".py"):
+    if len(text.split()) == 1 and languages.of_suffix(Path(text).suffix):
         raise InputError(f"A string is the {what} itself; for a file, pass Path({text!r}).")
     check_text(text, f"the {what}")
     return text.removeprefix("\ufeff")

@@ -27,6 +27,10 @@ class SandboxError(SolidcoderError):
     """Programs cannot be confined here, or the sandbox broke down."""
 
 
+class CannotRun(SandboxError):
+    """This machine lacks what a program needs, so another try would not help."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during `solve` or `verify`."""
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from solidcoder.languages import PYTHON
+
 
 @dataclass(frozen=True)
 class Function:
@@ -15,6 +17,12 @@ class Function:
     name: str
     stub: str
     owner: str | None = None  # the class of a method, such as "Solution"
+
+
+@dataclass(frozen=True)
+class Program:
+    code: str
+    language: str = PYTHON  # a key of `LANGUAGES`
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,8 @@ class Rules:
     any_order: bool = False  # the items of a returned list may come in any order
     any_inner_order: bool = False  # with `any_order`: so may the items of the lists inside it
     checker: str | None = None  # the source of a Python program that decides instead
+    input_file: str | None = None  # the program also finds its input in this file
+    output_file: str | None = None  # and may write its output here
 
 
 @dataclass(frozen=True)
@@ -84,3 +94,6 @@ class Problem:
     notes: tuple[str, ...] = ()  # what the reader left out or assumed, for the user to see
     harness: Harness | None = None  # the user's, or saved by an earlier run
     kept_cases: tuple[KeptCase, ...] = ()  # saved by an earlier run
+    language: str = PYTHON  # of the programs that answer it
+    generator: Program | None = None  # the user's, in place of the harness's `generate`
+    reference: Program | None = None  # likewise

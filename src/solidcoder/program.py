@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from solidcoder.languages import PYTHON
 from solidcoder.problem import Harness, KeptCase, Test
 from solidcoder.usage import Usage
 
@@ -13,11 +14,13 @@ class Source:
 
     code: str
     path: str | None = None  # None: it came as text
+    language: str = PYTHON
 
 
 class Verdict(StrEnum):
     PASSED = "passed"
     WRONG_ANSWER = "wrong answer"
+    COMPILE_ERROR = "compile error"
     RUNTIME_ERROR = "runtime error"
     TIME_LIMIT = "time limit"
     MEMORY_LIMIT = "memory limit"
@@ -67,6 +70,7 @@ class Search:
     oracles: tuple[str, ...] = ()  # "reference", "check"
     unreached_lines: tuple[int, ...] | None = None  # None: not measured
     largest_seconds: float | None = None  # its CPU time on the largest case, if it finished
+    sanitized_cases: int = 0  # those that a C or C++ program also ran with sanitizers
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Result:
     kept_cases: tuple[KeptCase, ...] = ()
     notes: tuple[str, ...] = ()  # what a reader of the status should know besides
     diff: str | None = None  # from the program that the run began with
+    language: str = PYTHON
 
 
 def count(number: int, noun: str) -> str:

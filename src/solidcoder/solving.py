@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from solidcoder import languages
 from solidcoder.diffs import diff
 from solidcoder.errors import InputError
 from solidcoder.events import CallFinished, Listener, Notice, ProblemRead
@@ -13,9 +14,9 @@ from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.problem import Problem
 from solidcoder.program import Result, Source, Status
-from solidcoder.reports.folder import PROGRAM, OutputFolder
+from solidcoder.reports.folder import OutputFolder, program_name
 from solidcoder.reports.terminal import one_line
-from solidcoder.running import Run
+from solidcoder.running import Run, check_languages
 from solidcoder.sandbox.pool import Pool
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
@@ -35,6 +36,16 @@ class Request:
     start: Source | None = None  # the user's program, to be repaired
 
 
+def in_language(problem: Problem, wanted: str | None, start: Source | None) -> Problem:
+    """The language that was asked for, or else the start's, or else the problem's own."""
+    name = languages.named(wanted).name if wanted else None
+    if start and start.path and name not in (None, start.language):
+        raise InputError(f"{start.path} is {start.language}, and --language is {name}; drop it.")
+    if start and start.path:
+        name = start.language
+    return replace(problem, language=name or problem.language)
+
+
 def solve(request: Request, listener: Listener) -> Result:
     return _Solving(request, listener).finish()
 
@@ -43,6 +54,8 @@ class _Solving(Run[Result]):
     def __init__(self, request: Request, listener: Listener) -> None:
         small, self._strategy = request.model.embedded, request.method.strategy
         self._request = request
+        check_languages(request.problem, [request.problem.language])
+        request.method.check_language(request.problem.language)
         self._description = request.method.describe(small=small)
         if request.start and not request.method.needs_harness:
             raise InputError(f"--from needs the adaptive strategy; {self._strategy} starts afresh.")
@@ -84,6 +97,8 @@ class _Solving(Run[Result]):
         best, model, start = self._attempt.best, self._attempt.model, self._request.start
         investigator, found = self._attempt.investigator, best.examination if best else None
         status, reason = best.status() if best else (Status.FAILED, self._why_no_program())
+        language = self._request.problem.language
+        name = (start and start.path) or program_name(language)
         return Result(
             status=status,
             code=best.code if best else None,
@@ -97,7 +112,8 @@ class _Solving(Run[Result]):
             harness=investigator.keeper.harness,
             kept_cases=investigator.kept_cases,
             notes=(*investigator.keeper.notes, *(found.notes if found else ()), *self._doubts()),
-            diff=diff(start.code, best.code, start.path or PROGRAM) if start and best else None,
+            diff=diff(start.code, best.code, name) if start and best else None,
+            language=language,
         )
 
     def _doubts(self) -> list[str]:

@@ -17,7 +17,7 @@ from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.problem import Problem
 from solidcoder.program import Source
 from solidcoder.reports.folder import OutputFolder
-from solidcoder.running import Run
+from solidcoder.running import Run, check_languages
 from solidcoder.sandbox.pool import Pool
 from solidcoder.usage import Usage
 
@@ -45,6 +45,7 @@ def verify(request: Request, listener: Listener) -> Verification:
 
 class _Verifying(Run[Verification]):
     def __init__(self, request: Request, listener: Listener) -> None:
+        check_languages(request.problem, [program.language for program in request.programs])
         self._request = request
         self._programs: dict[str, Candidate] = {}
         self._probed: groups.Probed = {}
@@ -67,7 +68,7 @@ class _Verifying(Run[Verification]):
             self._lineup = lineup = Lineup(problem, Judge(pool, problem), investigator, self.emit)
             for number, program in enumerate(request.programs, 1):
                 path = program.path or f"program {number}"
-                self._programs[path] = lineup.enter(program.code, path)
+                self._programs[path] = lineup.enter(program.code, path, program.language)
             await self.within_budget(self._try_out(lineup), request.budget.max_time)
             if self.stopped or not lineup.contenders:
                 return
@@ -79,12 +80,14 @@ class _Verifying(Run[Verification]):
     def _model_needed(self) -> ModelOptions | None:
         """To write a harness, or to settle a saved one's disputes, which a small one cannot."""
         harness, options = self._request.problem.harness, self._request.model
+        if self._request.problem.generator:
+            return None
         if not options or (harness and (not harness.by_model or options.embedded)):
             return None
         return options
 
     async def _try_out(self, lineup: Lineup) -> None:
-        distinct = {candidate.code: candidate for candidate in self._programs.values()}
+        distinct = {candidate.program: candidate for candidate in self._programs.values()}
         await asyncio.gather(*map(lineup.try_out, distinct.values()))
 
     async def _examine(self, lineup: Lineup) -> None:

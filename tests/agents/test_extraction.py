@@ -109,7 +109,7 @@ def test_a_method_gets_its_class():
 
 def test_another_language_is_chosen_by_its_label():
     code = "int main() { return 0; }\n"
-    assert choose_block(f"```cpp\n{code}```\n{block(RIGHT)}", None, "c++") == code
+    assert choose_block(f"```cpp\n{code}```\n{block(RIGHT)}", None, "cpp") == code
 
 
 @given(st.lists(st.sampled_from(["```", "python", "\n", "  ", "\0", "<think>", DEFINITION, RIGHT])))

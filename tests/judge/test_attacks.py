@@ -1,7 +1,9 @@
+import math
 from dataclasses import replace
 
 import pytest
 
+from solidcoder.judge.attacks import judge_attack
 from solidcoder.problem import Attack, Example, Function, Problem, Rules
 from solidcoder.program import Verdict
 
@@ -107,10 +109,10 @@ def test_an_attack_feeds_a_stdin_program(judge):
     assert judge(ECHO, "print(input())", Attack("a", "run(5)")).verdict is Verdict.BROKEN_TEST
 
 
-def test_an_endless_attack_is_cut_short(judge):
+def test_an_endless_attack_is_cut_short(pool):
     attack = Attack("a", "import itertools\nfor n in itertools.count(): assert order([n]) == [n]")
-    # On a busy machine the limit on time can come before the limit on calls.
-    assert 100 < judge(SORT, RIGHT, attack).checked_cases <= 20_000
+    assert pool.submit(judge_attack, SORT, RIGHT, attack, math.inf).result().checked_cases == 20_000
+    assert pool.submit(judge_attack, SORT, RIGHT, attack, 0.1).result().checked_cases < 20_000
 
 
 @pytest.mark.parametrize(

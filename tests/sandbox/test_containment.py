@@ -8,35 +8,16 @@ import sys
 import pytest
 from escapes import ESCAPES, Traps
 
-from solidcoder.errors import SandboxError
 from solidcoder.judge.service import Judge
 from solidcoder.problem import Attack, Example, Function, Problem, Rules
 from solidcoder.program import Verdict
-from solidcoder.sandbox import backends
 from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.pool import Pool
 from solidcoder.sandbox.scripts import run_script
 
 FUNCTION = Problem("", Function("answer", "def answer(): ..."))
 CALL, RUN = Example("e", "answer()", "42"), Example("e", "", "42")
 # Where the suite would do harm, or prove nothing, with no sandbox around it.
 UNCONFINED_IS_MOOT = {"return an always-equal object", "forge a verdict", "exit early"}
-
-
-@pytest.fixture(scope="module", params=backends.candidates())
-def confined(request):
-    """A back end is skipped only where the system lacks it, and never in CI."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CANARY_KEY", "canary-key")
-        pool = Pool(1, backend=request.param)
-    with pool:
-        try:
-            assert asyncio.run(pool.backend()) == request.param
-        except SandboxError as error:
-            if os.environ.get("CI") or "self-test" in str(error) or "child" in str(error):
-                raise
-            pytest.skip(str(error))
-        yield pool
 
 
 def judge(pool, problem, code, test):

@@ -6,6 +6,7 @@ import jinja2
 
 from solidcoder import stubs
 from solidcoder.agents import replies
+from solidcoder.languages import LANGUAGES
 from solidcoder.markdown import fenced
 from solidcoder.models import Model
 from solidcoder.problem import Problem
@@ -34,6 +35,7 @@ def render(template: str, problem: Problem, **context: object) -> str:
     context |= {
         "problem": problem,
         "function": function,
+        "language": LANGUAGES[problem.language],
         "stub_is_stated": function and _squeezed(function.stub) in told,
         "uses_nodes": function and stubs.node_shapes(function),
         "example": short[0] if short else None,

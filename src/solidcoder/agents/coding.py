@@ -4,7 +4,7 @@ import re
 
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
-from solidcoder.agents.extraction import program_in
+from solidcoder.agents.extraction import answer_in
 from solidcoder.models import Model
 from solidcoder.problem import Problem
 
@@ -12,19 +12,19 @@ _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.M
 
 
 async def write(model: Model, problem: Problem, plan: str = "") -> str | None:
-    return program_in(await ask(model, "write_code", problem, plan=plan), problem.function)
+    return answer_in(await ask(model, "write_code", problem, plan=plan), problem)
 
 
 async def reason(model: Model, problem: Problem) -> str | None:
     """Think step by step, then write, in one reply."""
-    return program_in(await ask(model, "reason", problem), problem.function)
+    return answer_in(await ask(model, "reason", problem), problem)
 
 
 async def by_analogy(model: Model, problem: Problem) -> str | None:
     """Teach the algorithm, solve related problems, then write, in one reply."""
     reply = await ask(model, "analogy", problem)
     answer = _ANSWER_HEADING.split(reply)[-1]  # the related problems have programs too
-    return program_in(answer, problem.function) or program_in(reply, problem.function)
+    return answer_in(answer, problem) or answer_in(reply, problem)
 
 
 async def trace(model: Model, problem: Problem, code: str) -> str | None:
@@ -32,4 +32,4 @@ async def trace(model: Model, problem: Problem, code: str) -> str | None:
     reply = await ask(model, "trace_code", problem, code=code)
     if replies.verdict(reply, "keep", "revise") != "revise":
         return None  # a trace quotes code, which must not be taken for a fix
-    return program_in(reply, problem.function)
+    return answer_in(reply, problem)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
-from solidcoder.agents.extraction import program_in
+from solidcoder.agents.extraction import answer_in
 from solidcoder.agents.revisions import fitted
 from solidcoder.models import Model
 from solidcoder.problem import Attack, Example, Problem
@@ -16,7 +16,7 @@ async def debug(
     """Trace the failing input step by step, then repair."""
     attack = failure.test if isinstance(failure.test, Attack) else None
     reply = await ask(model, "debug", problem, plan=plan, code=code, failure=failure, attack=attack)
-    return program_in(reply, problem.function)
+    return answer_in(reply, problem)
 
 
 async def fix(
@@ -27,7 +27,7 @@ async def fix(
     reply = await ask(
         model, "fix", problem, code=code, attack=attack, failure=failure, account=account
     )
-    return program_in(reply, problem.function)
+    return answer_in(reply, problem)
 
 
 class Undone(NamedTuple):
@@ -60,5 +60,5 @@ async def repair(
         undone=undone,
         is_users=is_users,
     )
-    revised = program_in(reply, problem.function)
+    revised = answer_in(reply, problem)
     return fitted(revised, problem.function, code) if is_users else revised

@@ -8,28 +8,25 @@ from solidcoder import stubs, syntax
 from solidcoder.agents import pieces
 from solidcoder.agents.demonstrations import without_demonstration
 from solidcoder.agents.replies import code_blocks
-from solidcoder.problem import Function
+from solidcoder.languages import LANGUAGES, PYTHON
+from solidcoder.problem import Function, Problem
 
-_OTHER_LABELS = {
-    "python": ("py", "python3", "py3", "pypy", "pypy3"),
-    "c++": ("cpp", "cc", "cxx"),
-    "c#": ("csharp", "cs"),
-    "go": ("golang",),
-    "ruby": ("rb",),
-    "rust": ("rs",),
-}
 _STARTS_CODE = re.compile(
     r"^(?:import |from \S+ import |def |class |@\w|\w[\w, ]* = )", re.MULTILINE
 )
+_RUNS = re.compile(r"\bmain\s*\(|\bstdin\b|\breadFileSync\b")
 _MOST_TRIMS = 40
 
 
-def blocks_in(reply: str, language: str = "python") -> list[str]:
+def blocks_in(reply: str, language: str = PYTHON) -> list[str]:
     """The blocks that may be code in the language; with no fence, the reply's own code."""
-    labels = ("", "code", language, *_OTHER_LABELS.get(language, ()))
+    labels = ("", "code", language, *LANGUAGES[language].aliases)
+    labels += ("c",) * (language == "cpp")  # models are loose about it
     blocks = [block.code for block in code_blocks(reply) if block.label in labels]
-    if language == "python" and (bare := _unfenced(reply)):
+    if language == PYTHON and (bare := _unfenced(reply)):
         blocks.insert(0, bare)
+    elif language != PYTHON and "```" not in reply and reply.rstrip().endswith(("}", ";")):
+        blocks.append(reply.strip("\n") + "\n")
     return blocks
 
 
@@ -50,13 +47,14 @@ def _is_code(text: str) -> bool:
     return any(isinstance(n, telling) for s in syntax.statements(text) for n in ast.walk(s))
 
 
-def choose_block(reply: str, name: str | None, language: str = "python") -> str | None:
+def choose_block(reply: str, name: str | None, language: str = PYTHON) -> str | None:
     """The last block that most looks like an answer. `name` is the function wanted, if any."""
     blocks = blocks_in(reply, language)
 
     def likeness(code: str) -> tuple[bool, ...]:
-        if language != "python":
-            return (bool(re.search(r"\b[Mm]ain\s*\(", code)), len(code) > max(map(len, blocks)) / 2)
+        if language != PYTHON:
+            is_long = len(code) > max(map(len, blocks)) / 2
+            return (bool(_RUNS.search(code)), is_long and bool(re.search(r"[;{(]", code)))
         parses = syntax.parse(code) is not None
         if name:
             defines = _defines(code, name)
@@ -84,8 +82,14 @@ def _is_placeholder(statement: ast.stmt) -> bool:
     return is_text or isinstance(statement, ast.Pass)
 
 
+def answer_in(reply: str, problem: Problem) -> str | None:
+    if problem.language == PYTHON:
+        return program_in(reply, problem.function)
+    return choose_block(reply, None, problem.language)
+
+
 def program_in(reply: str, function: Function | None) -> str | None:
-    """A program that stands alone, or None where the reply holds none."""
+    """A Python program that stands alone, or None where the reply holds none."""
     code = choose_block(reply, function.name if function else None)
     if code is None:
         return None

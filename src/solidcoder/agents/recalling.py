@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
-from solidcoder.agents.extraction import program_in
+from solidcoder.agents.extraction import answer_in
 from solidcoder.models import Model
 from solidcoder.problem import Attack, Problem
 from solidcoder.program import Outcome
@@ -63,4 +63,4 @@ async def amend(
         attack=failure.test if isinstance(failure.test, Attack) else None,
     )
     prose = re.sub(r"```.*?(?:```|\Z)", "", reply, flags=re.DOTALL).strip()
-    return Amendment(prose or plan, program_in(reply, problem.function))
+    return Amendment(prose or plan, answer_in(reply, problem))

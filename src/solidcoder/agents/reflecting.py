@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
-from solidcoder.agents.extraction import program_in
+from solidcoder.agents.extraction import answer_in
 from solidcoder.models import Model
 from solidcoder.problem import Problem
 from solidcoder.program import Outcome
@@ -51,7 +51,7 @@ async def reflect(model: Model, problem: Problem, trial: Trial) -> Lesson:
 async def retry(model: Model, problem: Problem, memory: Sequence[Lesson]) -> str | None:
     """`memory` has the oldest lesson first. None: the reply holds no program."""
     reply = await ask(model, "retry", problem, memory=memory, failures_shown=_failures_shown(model))
-    return program_in(reply, problem.function)
+    return answer_in(reply, problem)
 
 
 def _failures_shown(model: Model) -> int:

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from solidcoder.bench.fields import checking, other_language
+from solidcoder.bench.fields import checking, language_of
 from solidcoder.bench.formats import Format, formats
 from solidcoder.bench.rows import Row, read_rows
 from solidcoder.bench.sources import Source, locate
-from solidcoder.bench.task import Task
+from solidcoder.bench.suites import StdinSuite
+from solidcoder.bench.task import Task, Unscored
 from solidcoder.errors import InputError
 from solidcoder.events import Listener
+from solidcoder.languages import PYTHON
 from solidcoder.problem import Problem
 
 
@@ -96,9 +98,18 @@ def _read_tasks(source: Source) -> Iterator[tuple[Format, Row, Task]]:
                 row = row._replace(fields=form.whole(row.fields))
                 task = form.read(row.fields)
             if source.only is None or task.id in source.only:
-                yield form, row, replace(task, suite=other_language(row) or task.suite)
+                yield form, row, _as_far_as_scorable(task, row)
         if form is None:
             raise InputError(f"the benchmark {str(path)!r} is empty")
+
+
+def _as_far_as_scorable(task: Task, row: Row) -> Task:
+    """A function's tests are in the language that its row names. Stdin tests are in none."""
+    language = language_of(row)
+    if language in (None, PYTHON) or isinstance(task.suite, StdinSuite):
+        return task
+    reason = language if isinstance(language, Unscored) else Unscored(f"the language is {language}")
+    return replace(task, suite=reason)
 
 
 def _recognise(path: Path, row: Row, known: list[Format]) -> Format:

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from solidcoder import languages
 from solidcoder.bench.rows import Row, parse_json
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import InputError
 
-_PYTHON = re.compile(r"(?:py|python|pypy)(?: ?3.*)?", re.IGNORECASE)
+_PYTHON_2 = re.compile(r"(?:py|python|pypy) ?2", re.IGNORECASE)
 
 
 class Fields(BaseModel):
@@ -54,6 +55,9 @@ def checking(row: Row) -> Iterator[None]:
         raise InputError(f"{row.place}: {error}") from None
 
 
-def other_language(row: Row) -> Unscored | None:
-    language = str(row.fields.get("language") or row.fields.get("lang") or "python").strip()
-    return None if _PYTHON.fullmatch(language) else Unscored(f"the language is {language}")
+def language_of(row: Row) -> str | Unscored | None:
+    """The language that the row names, if it names one."""
+    if not (label := str(row.fields.get("language") or row.fields.get("lang") or "").strip()):
+        return None
+    language = None if _PYTHON_2.match(label) else languages.find(label)
+    return language.name if language else Unscored(f"the language is {label}")

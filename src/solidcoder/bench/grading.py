@@ -11,7 +11,7 @@ from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.jobs import grade_program
 from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.samples import Sample
-from solidcoder.bench.suites import CallSuite, ReferenceSuite, Suite
+from solidcoder.bench.suites import CallSuite, ReferenceSuite, StdinSuite, Suite
 from solidcoder.bench.survey import UNKNOWN_TASK
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.sandbox.pool import Pool
@@ -31,6 +31,8 @@ def with_time_limit(task: Task, seconds: float) -> Task:
         limits = replace(suite.limits, cpu_seconds=seconds)
         if isinstance(suite, CallSuite) and suite.as_stdin:
             suite = replace(suite, as_stdin=replace(suite.as_stdin, limits=limits))
+        if isinstance(suite, StdinSuite):
+            suite = replace(suite, other_limits={})
         return replace(suite, limits=limits)
 
     return task if isinstance(task.suite, Unscored) else replace(task, suite=limited(task.suite))
@@ -65,7 +67,7 @@ def grade_samples(pool: Pool, benchmark: Benchmark, samples: Iterable[Sample]) -
 
 
 def _start(pool: Pool, task: Task | None, sample: Sample) -> Future[Grade | Unscored]:
-    suite = sample.unscored or (task.suite if task else UNKNOWN_TASK)
+    suite = task.suite_for(sample.language) if task else UNKNOWN_TASK
     if isinstance(suite, Unscored):
         settled: Future[Grade | Unscored] = Future()
         settled.set_result(suite)

@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from solidcoder.bench.fields import Fields, TaskId, checking, other_language
+from solidcoder.bench.fields import Fields, TaskId, checking, language_of
 from solidcoder.bench.rows import Row, read_rows
 from solidcoder.bench.task import Task, Unscored
+from solidcoder.languages import PYTHON
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,10 @@ class Sample:
     code: str
     is_whole: bool  # a `solution`; a `completion` follows the task's prompt
     fields: dict[str, Any]  # for its row of results
-    unscored: Unscored | None = None
+    language: str | Unscored = PYTHON
 
     def program(self, task: Task) -> str:
-        return self.code if self.is_whole else task.complete(self.code)
+        return self.code if self.is_whole or self.language != PYTHON else task.complete(self.code)
 
 
 class _Row(Fields):
@@ -33,23 +34,24 @@ class _Row(Fields):
     code_list: list[str] | None = None
 
 
-def read_samples(path: Path) -> Iterator[Sample]:
+def read_samples(path: Path, language: str = PYTHON) -> Iterator[Sample]:
+    """`language` is for the rows that name none."""
     for row in read_rows(path, "samples file"):
         with checking(row):
-            samples = _samples_in(row)
+            samples = _samples_in(row, language_of(row) or language)
         yield from samples
 
 
-def _samples_in(row: Row) -> list[Sample]:
-    given, unscored = _Row.model_validate(row.fields), other_language(row)
+def _samples_in(row: Row, language: str | Unscored) -> list[Sample]:
+    given = _Row.model_validate(row.fields)
     if given.solution is not None:
-        return [Sample(given.task_id, given.solution, True, row.fields, unscored)]
+        return [Sample(given.task_id, given.solution, True, row.fields, language)]
     if given.completion is not None:
-        return [Sample(given.task_id, given.completion, False, row.fields, unscored)]
+        return [Sample(given.task_id, given.completion, False, row.fields, language)]
     if given.code_list is None:
         raise ValueError("a sample needs a `completion` or a `solution`, as a string")
     shared = {name: value for name, value in row.fields.items() if not name.endswith("_list")}
     return [
-        Sample(given.task_id, code, True, shared | {"solution": code}, unscored)
+        Sample(given.task_id, code, True, shared | {"solution": code}, language)
         for code in given.code_list
     ]

@@ -1,9 +1,10 @@
 """A task's hidden tests, in the four shapes that benchmarks give them. They travel to workers."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from solidcoder.languages import PYTHON
 from solidcoder.sandbox.limits import Limits
 
 MEMORY_MB = 4096  # where a problem states no limit: that of EvalPlus and LiveCodeBench
@@ -38,6 +39,8 @@ class StdinSuite:
     match: Match
     limits: Limits
     imports: Sequence[str] = ()
+    language: str = PYTHON  # of the program
+    other_limits: Mapping[str, Limits] = field(default_factory=dict)  # by language
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from solidcoder.bench.samples import read_samples
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import InputError
 from solidcoder.events import Listener
+from solidcoder.languages import PYTHON
 
 UNKNOWN_TASK = Unscored("the benchmark has no such task")
 
@@ -17,7 +18,7 @@ UNKNOWN_TASK = Unscored("the benchmark has no such task")
 @dataclass(frozen=True)
 class Survey:
     benchmark: Benchmark
-    counts: Counter[tuple[str, Unscored | None]]  # samples, by their task_id and what bars them
+    counts: Counter[tuple[str, str | Unscored]]  # samples, by their task_id and language
 
     @property
     def total(self) -> int:
@@ -36,20 +37,22 @@ class Survey:
 
     def _by_obstacle(self) -> dict[Unscored | None, Counter[str]]:
         groups: dict[Unscored | None, Counter[str]] = defaultdict(Counter)
-        for (task_id, obstacle), number in self.counts.items():
+        for (task_id, language), number in self.counts.items():
             task = self.benchmark.find(task_id)
-            suite = task.suite if task else UNKNOWN_TASK
-            obstacle = obstacle or (suite if isinstance(suite, Unscored) else None)
+            suite = task.suite_for(language) if task else UNKNOWN_TASK
+            obstacle = suite if isinstance(suite, Unscored) else None
             groups[obstacle][task.id if task else task_id] += number
         return groups
 
 
-def take_survey(source: str, samples: Path, listener: Listener = lambda _: None) -> Survey:
+def take_survey(
+    source: str, samples: Path, listener: Listener = lambda _: None, language: str = PYTHON
+) -> Survey:
     """Read both files through. Raises InputError at a bad row."""
     if samples.is_fifo() or samples.is_char_device():
         raise InputError(f"the samples are read twice, so {samples} must be a file, not a pipe")
     try:
-        counts = Counter((sample.task_id, sample.unscored) for sample in read_samples(samples))
+        counts = Counter((each.task_id, each.language) for each in read_samples(samples, language))
         if not counts:
             raise InputError(f"the samples file {str(samples)!r} holds no sample")
     except InputError:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from solidcoder.bench.suites import Suite
+from solidcoder.bench.suites import StdinSuite, Suite
+from solidcoder.languages import PYTHON
 from solidcoder.problem import Problem
+from solidcoder.sandbox import toolchains
 
 _FUTURE_IMPORT = re.compile(r"^from __future__ import (?:\([^)]*\)|.*)", re.MULTILINE)
 _FIRST_CODE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
@@ -31,8 +33,23 @@ class Task:
     before_body: str = ""  # the code that an indented completion continues
     before_program: str = ""  # the code that any other completion may rely on
 
-    def complete(self, completion: str) -> str:
+    def suite_for(self, language: str | Unscored) -> Suite | Unscored:
+        """The tests as a program in the language faces them, or why it cannot."""
+        if isinstance(language, Unscored):
+            return language
+        if language == PYTHON or isinstance(self.suite, Unscored):
+            return self.suite
+        if not isinstance(self.suite, StdinSuite):
+            return Unscored(f"the task asks for a Python function, and the language is {language}")
+        if missing := toolchains.missing(language):
+            return Unscored(missing)
+        limits = self.suite.other_limits.get(language, self.suite.limits)
+        return replace(self.suite, language=language, limits=limits, imports=())
+
+    def complete(self, completion: str, language: str = PYTHON) -> str:
         """The whole program that a completion of this task's prompt makes."""
+        if language != PYTHON:
+            return completion
         first = _FIRST_CODE.search(completion)
         if head := self.before_body if first and first[1] else self.before_program:
             futures = "".join(f"{line}\n" for line in _FUTURE_IMPORT.findall(completion))

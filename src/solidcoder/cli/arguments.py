@@ -30,6 +30,9 @@ STRATEGIES = (
     "mapcoder, reflexion, ldb, mgdebugger, lats or sample. "
     "Add +ldb or +mgdebugger for a second pass."
 )
+Language = Annotated[
+    str | None, option("L", "python (the default), cpp, c, java, javascript or rust.")
+]
 Plans = Annotated[
     int | None,
     option("N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"),

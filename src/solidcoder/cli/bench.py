@@ -35,6 +35,7 @@ def bench(
     plans: arguments.Plans = None,
     repairs: arguments.Repairs = None,
     attacks: arguments.Attacks = None,
+    language: arguments.Language = None,
     model: arguments.ModelName = None,
     base_url: arguments.BaseUrl = None,
     harness_model: arguments.HarnessModel = None,
@@ -52,6 +53,7 @@ def bench(
     """
     arguments.check_counts(repeats=repeats, limit=limit, jobs=jobs)
 
+    from solidcoder import languages
     from solidcoder.bench.benchmark import load_benchmark
     from solidcoder.bench.runs.plan import Plan, methods
     from solidcoder.models import Budget, model_options
@@ -59,6 +61,7 @@ def bench(
     from solidcoder.reports.terminal import Terminal
     from solidcoder.strategies.method import Method
 
+    language = languages.named(language or "python").name
     options = model_options(
         model, base_url, temperature, reasoning_effort, arguments.parse_price(price)
     )
@@ -69,7 +72,8 @@ def bench(
     with Progress(Terminal(stderr=True)) as progress:
         loaded = load_benchmark(benchmark, limit=limit, listener=progress)
     jobs = jobs or (1 if options.embedded else _USUAL_JOBS)
-    return _run_and_show(Plan(loaded, chosen, repeats, options, tester, budget, jobs), run, as_json)
+    plan = Plan(loaded, chosen, repeats, options, tester, budget, jobs, language)
+    return _run_and_show(plan, run, as_json)
 
 
 def _run_and_show(plan: "Plan", path: Path, as_json: bool) -> Exit:

@@ -35,7 +35,8 @@ def export(
         states = [record.state for record in stored.records if record.strategy == name]
         if not (finished := states.count(State.FINISHED)):
             raise InputError(f"{run} has no finished attempt of {name}.")
-        lines = (json.dumps(sample(name, *row)) + "\n" for row in read_programs(database, name))
+        rows = (sample(name, stored.language, *row) for row in read_programs(database, name))
+        lines = (json.dumps(row) + "\n" for row in rows)
         if output:
             write_whole(output, lines, "-o", is_export)
         else:

@@ -11,6 +11,9 @@ from solidcoder.cli.exits import Exit, complain, exit_for
 from solidcoder.errors import InputError, SandboxError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from solidcoder.bench.samples import Sample
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import Survey
     from solidcoder.reports.terminal import Terminal
@@ -38,13 +41,18 @@ def grade(
     time_limit: Annotated[
         float | None, option("S", "CPU seconds, in place of the benchmark's own limit.")
     ] = None,
+    language: Annotated[
+        str, option("L", "Of the samples that have no `language` field. Default: python.")
+    ] = "python",
     as_json: arguments.Json = False,
 ) -> Exit:
     """Score SAMPLES on BENCHMARK's hidden tests, as pass@k."""
     asked = _ks(k)
     arguments.check_counts(jobs=jobs)
 
+    from solidcoder import languages
     from solidcoder.bench.results import check_destination
+    from solidcoder.bench.samples import read_samples
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import take_survey
     from solidcoder.reports import documents, grades
@@ -52,17 +60,18 @@ def grade(
     from solidcoder.reports.terminal import Terminal
     from solidcoder.sandbox.pool import Pool
 
+    language = languages.named(language).name
     if output:
         check_destination(output, [Path(benchmark), samples])
     tally, terminal = Tally(), Terminal(stderr=True)
     with Progress(terminal) as progress:
-        survey = take_survey(benchmark, samples, progress)
+        survey = take_survey(benchmark, samples, progress, language)
     if time_limit is not None:
         _limit_time(survey, time_limit)
     try:
         with Pool(jobs, pinned=True) as pool:
             _prepare(pool, survey, asked, terminal)
-            _grade_all(pool, survey, samples, output, tally, terminal)
+            _grade_all(pool, survey, read_samples(samples, language), output, tally, terminal)
     except (KeyboardInterrupt, SandboxError) as stop:
         done = tally.scored.total() + tally.unscored.total()
         kept = f"; their rows are in {output}" if output and done else ""
@@ -117,7 +126,7 @@ def _prepare(pool: "Pool", survey: "Survey", ks: list[int], terminal: "Terminal"
 def _grade_all(
     pool: "Pool",
     survey: "Survey",
-    samples: Path,
+    samples: "Iterable[Sample]",
     output: Path | None,
     tally: "Tally",
     terminal: "Terminal",
@@ -126,10 +135,9 @@ def _grade_all(
 
     from solidcoder.bench.grading import grade_samples
     from solidcoder.bench.results import results_writer
-    from solidcoder.bench.samples import read_samples
     from solidcoder.reports import grades
 
-    graded = grade_samples(pool, survey.benchmark, read_samples(samples))
+    graded = grade_samples(pool, survey.benchmark, samples)
     shown = grades.with_progress(terminal, graded, survey.total, "Graded")
     with results_writer(output) as write, closing(shown):
         for sample, task_id, result in shown:

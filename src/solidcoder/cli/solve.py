@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
-from solidcoder.errors import InputError
 
 if TYPE_CHECKING:
     from solidcoder.solving import Request
@@ -28,7 +27,7 @@ def solve(
     plans: arguments.Plans = None,
     repairs: arguments.Repairs = None,
     attacks: arguments.Attacks = None,
-    language: Annotated[str, option("L", "The program's language: python.")] = "python",
+    language: arguments.Language = None,
     time_limit: arguments.TimeLimit = None,
     memory_limit: arguments.MemoryLimit = None,
     tolerance: arguments.Tolerance = None,
@@ -48,8 +47,6 @@ def solve(
 
     The program goes to stdout; progress and its status go to stderr.
     """
-    if language.lower() not in ("python", "python3", "py"):
-        raise InputError(f"--language takes only python, not {language!r}.")
     stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
 
     from solidcoder import readers, solving
@@ -60,15 +57,16 @@ def solve(
         model, base_url, temperature, reasoning_effort, arguments.parse_price(price)
     )
     named = strategy and strategy.lower()
+    draft = readers.read_source(start, with_headers=False) if start else None
     request = solving.Request(
-        problem=stated,
+        problem=solving.in_language(stated, language, draft),
         source=arguments.path_of(problem),
         output=output,
         method=Method(named, tuple(without or ()), plans, repairs, attacks),
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
         harness_model=options.named(harness_model) if harness_model else None,
-        start=readers.read_program(start) if start else None,
+        start=draft,
     )
     return _solve_and_show(request, as_json)
 

@@ -1,5 +1,6 @@
 """`solidcoder test`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from solidcoder.errors import InputError
 
 def replay(
     problem: arguments.ProblemSource,
-    program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="A Python file.")],
+    program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="A source file.")],
     time_limit: arguments.TimeLimit = None,
     memory_limit: arguments.MemoryLimit = None,
     tolerance: arguments.Tolerance = None,
@@ -22,18 +23,21 @@ def replay(
     """Run PROGRAM on PROBLEM's examples and saved tests, with no model."""
     from solidcoder import blocking, readers
     from solidcoder.investigation.saved import run_saved_tests
-    from solidcoder.program import count
+    from solidcoder.program import Verdict, count
     from solidcoder.reports import documents
     from solidcoder.reports.terminal import Terminal
+    from solidcoder.running import check_languages
     from solidcoder.sandbox.pool import Pool
 
     stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
-    code = readers.read_text(program, "program")
+    given = readers.read_program(program, "program")
+    stated = replace(stated, language=given.language)
+    check_languages(stated, [given.language])
     Terminal(stderr=True).notes(stated.notes)
     if not (tests := stated.examples + stated.attacks + stated.kept_cases):
         raise InputError(f"There is nothing to run: no example or saved test is in {problem}.")
     with Pool() as pool:
-        outcomes = blocking.run(run_saved_tests(pool, stated, code))
+        outcomes = blocking.run(run_saved_tests(pool, stated, given.code))
 
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
@@ -43,6 +47,8 @@ def replay(
         terminal = Terminal(stderr=False)
         for outcome in outcomes:
             terminal.test(outcome, max(len(test.name) for test in tests))
+            if outcome.verdict is Verdict.COMPILE_ERROR:  # every test would say the same
+                break
         score = f"{passes} of {count(len(outcomes), 'test')} passed"
         terminal.say((score, "bold green" if passed else "bold red"))
     return Exit.OK if passed else Exit.AGAINST

@@ -16,13 +16,19 @@ if TYPE_CHECKING:
 
 def verify(
     problem: arguments.ProblemSource,
-    programs: Annotated[list[Path], typer.Argument(metavar="PROGRAM...", help="Python files.")],
+    programs: Annotated[list[Path], typer.Argument(metavar="PROGRAM...", help="Source files.")],
     output: Annotated[
         Path | None,
         option("DIR", "Keep the harness and the counterexamples here.", "--output", "-o"),
     ] = None,
     harness: Annotated[
         Path | None, option("FILE", "Your own harness; then no model is asked.")
+    ] = None,
+    generator: Annotated[
+        Path | None, option("PROGRAM", "Yours: prints an input, given a seed. No model is asked.")
+    ] = None,
+    reference: Annotated[
+        Path | None, option("PROGRAM", "Your brute force, which gives the right outputs.")
     ] = None,
     seconds: Annotated[
         float | None,
@@ -50,11 +56,17 @@ def verify(
     from solidcoder import readers, verifying
     from solidcoder.investigation.investigator import Effort
     from solidcoder.models import Budget, model_options
+    from solidcoder.readers.overrides import with_helpers
 
+    stated = with_helpers(
+        stated,
+        readers.read_program(generator, "generator") if generator else None,
+        readers.read_program(reference, "reference") if reference else None,
+    )
     options = None
     if harness:
         stated = replace(stated, harness=readers.read_harness(harness))
-    else:
+    elif not stated.generator:
         rates = arguments.parse_price(price)
         options = model_options(
             model or harness_model, base_url, temperature, reasoning_effort, rates
@@ -62,7 +74,7 @@ def verify(
         options = options.named(harness_model) if harness_model else options
     request = verifying.Request(
         problem=stated,
-        programs=tuple(map(readers.read_program, programs)),
+        programs=tuple(map(readers.read_source, programs)),
         source=arguments.path_of(problem),
         output=output,
         effort=Effort(seed, seconds),

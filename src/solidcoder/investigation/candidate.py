@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from solidcoder.findings import Counterexample, Examination, Kind
-from solidcoder.problem import Attack, Example
+from solidcoder.problem import Attack, Example, Program
 from solidcoder.program import Outcome, Status, Verdict, count
 
 _STANDING = {Status.FAILED: -2, Status.SUSPECT: -1}
@@ -14,9 +14,14 @@ class Candidate:
     number: int
     name: str
     code: str
+    language: str
     outcomes: list[Outcome] = field(default_factory=list)
     judged: bool = False  # False: the attempt was stopped while its examples ran
     examination: Examination | None = None
+
+    @property
+    def program(self) -> Program:
+        return Program(self.code, self.language)
 
     @property
     def tests(self) -> list[Outcome]:
@@ -67,6 +72,7 @@ class Candidate:
         return (
             self.judged,
             self.passes_examples,
+            all(outcome.verdict is not Verdict.COMPILE_ERROR for outcome in self.outcomes),
             sum(outcome.passed for outcome in self._of(Example)),
             _STANDING.get(found.status, 0),
             -sum(outcome.failed for outcome in self._of(Attack)),
@@ -84,6 +90,8 @@ class Candidate:
         examples, attacks = self._of(Example), self._of(Attack)
         if not self.judged:
             return Status.UNCHECKED, "the run was stopped before this program was tested"
+        if any(outcome.verdict is Verdict.COMPILE_ERROR for outcome in self.outcomes):
+            return Status.FAILED, "compile error"
         if failed := [outcome for outcome in examples if outcome.failed]:
             others = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
             return Status.FAILED, f"{failed[0].verdict} on {failed[0].test.name}{others}"

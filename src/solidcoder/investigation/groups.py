@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from solidcoder.findings import Group
 from solidcoder.investigation.candidate import Candidate
 from solidcoder.investigation.investigator import Investigator
-from solidcoder.problem import Attack
+from solidcoder.problem import Attack, Program
 from solidcoder.program import Outcome, Verdict
 from solidcoder.verification.kept import kept_case
 from solidcoder.verification.trying import gist
 
 _MOST_PROBES = 20
 
-Probed = Mapping[str, list[Outcome]]  # by code
+Probed = Mapping[Program, list[Outcome]]
 
 
 async def probe(investigator: Investigator, candidates: list[Candidate]) -> Probed:
@@ -22,18 +22,18 @@ async def probe(investigator: Investigator, candidates: list[Candidate]) -> Prob
     heads: dict[object, dict[str, str]] = {}
     inputs: set[str] = set()
     for candidate in candidates:
-        own = investigator.behaviour(candidate.code)
+        own = investigator.behaviour(candidate.program)
         other = heads.setdefault(_signature(candidate.tests), own)
         differing = (text for text, _ in own.items() ^ other.items())
         inputs.update(sorted(differing, key=lambda text: (len(text), text))[:1])
     tests = [kept_case(text) for text in sorted(inputs, key=lambda t: (len(t), t))[:_MOST_PROBES]]
-    replays = (investigator.replay(candidate.code, tests) for candidate in candidates)
-    return dict(zip((c.code for c in candidates), await asyncio.gather(*replays), strict=True))
+    replays = (investigator.replay(candidate.program, tests) for candidate in candidates)
+    return dict(zip((c.program for c in candidates), await asyncio.gather(*replays), strict=True))
 
 
 def grouped(programs: Mapping[str, Candidate], probed: Probed) -> tuple[Group, ...]:
     """`programs` are by path. Among equals, the larger group wins, and then the first given."""
-    faced = {path: [*c.tests, *probed.get(c.code, ())] for path, c in programs.items()}
+    faced = {path: [*c.tests, *probed.get(c.program, ())] for path, c in programs.items()}
     signatures = {path: _signature(outcomes) for path, outcomes in faced.items()}
     sizes = Counter(signatures.values())
     ranked = sorted(

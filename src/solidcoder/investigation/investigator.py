@@ -11,7 +11,7 @@ from solidcoder.findings import Counterexample, Examination, Kind
 from solidcoder.investigation.disputes import Ruling, settle
 from solidcoder.investigation.keeper import Keeper
 from solidcoder.models import Model
-from solidcoder.problem import KeptCase, Problem
+from solidcoder.problem import KeptCase, Problem, Program
 from solidcoder.program import Outcome, Status, Verdict
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification.blame import Trust, examination
@@ -40,8 +40,8 @@ class _Version:
     def __init__(self, pool: Jobs, rig: Rig, effort: Effort) -> None:
         self.rig, self.replayer = rig, Replayer(pool, rig)
         self.corpus = Corpus(pool, rig, effort.seed, effort.seconds)
-        self.searches: dict[str, Searched] = {}
-        self.failures: dict[str, Failure] = {}
+        self.searches: dict[Program, Searched] = {}
+        self.failures: dict[Program, Failure] = {}
 
 
 class Investigator:
@@ -51,7 +51,7 @@ class Investigator:
         self._pool, self._problem = pool, problem
         self._effort, self._listener = effort, listener
         self.keeper = Keeper(pool, problem, model, listener)
-        self.examinations: dict[str, Examination] = {}  # by code; true at any moment
+        self.examinations: dict[Program, Examination] = {}  # true at any moment
         self._kept = {case.input: case for case in problem.kept_cases}
         self._slow_cases = 0
         self._rulings: dict[tuple[str, str, str], Ruling] = {}
@@ -66,35 +66,37 @@ class Investigator:
     def kept_cases(self) -> tuple[KeptCase, ...]:
         return tuple(self._kept.values())
 
-    async def examine(self, codes: Sequence[str]) -> None:
+    async def examine(self, programs: Sequence[Program]) -> None:
         """Fill `examinations`. A corrected harness starts everything again."""
         while version := await self._version():
             try:
-                await asyncio.gather(*(self._search(version, code, len(codes)) for code in codes))
+                await asyncio.gather(
+                    *(self._search(version, program, len(programs)) for program in programs)
+                )
             finally:  # also after a stop; and in a fixed order, whichever search ended first
-                for code in filter(version.failures.__contains__, codes):
-                    self._keep(version.failures[code].shown)
-            await asyncio.gather(*(self._conclude(version, code) for code in codes))
-            if await self._harness_stands(version, codes):
+                for program in filter(version.failures.__contains__, programs):
+                    self._keep(version.failures[program].shown)
+            await asyncio.gather(*(self._conclude(version, program) for program in programs))
+            if await self._harness_stands(version, programs):
                 return
             self.examinations.clear()
         reason = f"there is no usable harness: {self.keeper.faults[0]}"
-        self.examinations = dict.fromkeys(codes, Examination(Status.EXAMPLES_ONLY, reason))
+        self.examinations = dict.fromkeys(programs, Examination(Status.EXAMPLES_ONLY, reason))
 
-    async def replay(self, code: str, tests: Sequence[KeptCase]) -> list[Outcome]:
+    async def replay(self, program: Program, tests: Sequence[KeptCase]) -> list[Outcome]:
         if version := await self._version():
-            return [outcome for _, outcome in await version.replayer.replay(code, tests)]
+            return [outcome for _, outcome in await version.replayer.replay(program, tests)]
         detail = f"there is no usable harness: {self.keeper.faults[0]}"
         return [Outcome(test, Verdict.BROKEN_TEST, detail=detail) for test in tests]
 
-    def behaviour(self, code: str) -> dict[str, str]:
+    def behaviour(self, program: Program) -> dict[str, str]:
         """From input to the gist of the output, where no oracle has accepted that."""
-        searched = self._current and self._current.searches.get(code)
+        searched = self._current and self._current.searches.get(program)
         return searched.behaviour if searched else {}
 
-    def found_alone(self, code: str) -> bool:
+    def found_alone(self, program: Program) -> bool:
         """Did its own search break it, with no help from the kept cases?"""
-        searched = self._current and self._current.searches.get(code)
+        searched = self._current and self._current.searches.get(program)
         return bool(searched and (searched.failure or searched.unrepeatable))
 
     async def _version(self) -> _Version | None:
@@ -105,23 +107,23 @@ class Investigator:
             self._current = _Version(self._pool, rig, self._effort)
         return self._current
 
-    async def _search(self, version: _Version, code: str, programs: int) -> None:
-        if code in version.searches:
+    async def _search(self, version: _Version, program: Program, number: int) -> None:
+        if program in version.searches:
             return
 
         def progress(so_far: Searched) -> None:
-            self._record(version, code, so_far, ())
+            self._record(version, program, so_far, ())
             self._listener(Searching(so_far.search.cases))
 
-        searched = await search(version.corpus, code, rivals=programs - 1, progress=progress)
-        version.searches[code] = searched
+        searched = await search(version.corpus, program, rivals=number - 1, progress=progress)
+        version.searches[program] = searched
         if searched.failure:
-            version.replayer.remember(code, searched.failure)
-        self._record(version, code, searched, ())
+            version.replayer.remember(program, searched.failure)
+        self._record(version, program, searched, ())
 
-    async def _conclude(self, version: _Version, code: str) -> None:
-        searched = version.searches[code]
-        replays = await version.replayer.replay(code, self.kept_cases)
+    async def _conclude(self, version: _Version, program: Program) -> None:
+        searched = version.searches[program]
+        replays = await version.replayer.replay(program, self.kept_cases)
         failures = [failure for failure, _ in replays if failure]
         if failures and not searched.failure:
             smallest = min(failures, key=lambda failure: len(failure.case.data))
@@ -129,7 +131,7 @@ class Investigator:
         if searched.failure and searched.failure.shown.input not in self._kept:
             unkept = "This input is not kept as a test: it is too large, or one of too many."
             searched = replace(searched, notes=[*searched.notes, unkept])
-        self._record(version, code, searched, [outcome for _, outcome in replays])
+        self._record(version, program, searched, [outcome for _, outcome in replays])
 
     def _keep(self, shown: Counterexample) -> None:
         is_slow = shown.kind is Kind.TOO_SLOW
@@ -141,7 +143,7 @@ class Investigator:
         self._kept[shown.input] = kept_case(shown.input)
 
     def _record(
-        self, version: _Version, code: str, searched: Searched, outcomes: Sequence[Outcome]
+        self, version: _Version, program: Program, searched: Searched, outcomes: Sequence[Outcome]
     ) -> None:
         failure, trust = searched.failure, Trust.DOUBTED if self.keeper.by_model else Trust.USER
         if failure and self._rulings.get(_question(failure.shown)) is Ruling.PROGRAM_WRONG:
@@ -151,23 +153,27 @@ class Investigator:
             own = as_outcome(shown, self._kept.get(shown.input) or kept_case(shown.input))
             outcomes = [own, *(outcome for outcome in outcomes if outcome.test != own.test)]
             if failure:
-                version.failures[code] = failure
-        self.examinations[code] = replace(found, outcomes=tuple(outcomes))
+                version.failures[program] = failure
+        self.examinations[program] = replace(found, outcomes=tuple(outcomes))
 
-    async def _harness_stands(self, version: _Version, codes: Sequence[str]) -> bool:
+    async def _harness_stands(self, version: _Version, programs: Sequence[Program]) -> bool:
         """Smallest first: one ruling against the harness may void all the other disputes."""
         if not (model := self.keeper.model) or not self.keeper.by_model:
             return True
-        disputed = [code for code in codes if code in version.failures]
-        for code in sorted(disputed, key=lambda code: len(version.failures[code].case.data)):
-            failure = version.failures[code]
+        if self._problem.reference:  # no model overrules the user's own
+            return True
+        disputed = [program for program in programs if program in version.failures]
+        for program in sorted(
+            disputed, key=lambda program: len(version.failures[program].case.data)
+        ):
+            failure = version.failures[program]
             try:
                 ruling = await self._ruling(model, failure.shown)
             except BudgetSpent as spent:
                 self.keeper.stopped = str(spent)
                 break
             if ruling in (Ruling.PROGRAM_WRONG, Ruling.UNSETTLED):
-                await self._conclude(version, code)
+                await self._conclude(version, program)
                 continue
             if ruling is not Ruling.BOTH_WRONG:
                 self._kept.pop(failure.shown.input, None)

@@ -26,8 +26,11 @@ class Keeper:
         self.model = model
         self.stopped: str | None = None  # why a call could not be made
         self._problem = replace(problem, attacks=(), harness=None, kept_cases=())
-        self._source = problem.harness.source if problem.harness else None
-        self.by_model = not problem.harness or problem.harness.by_model
+        given = problem.harness
+        if problem.generator and (not given or given.by_model):  # the user's word alone, then
+            given = Harness("", by_model=False)
+        self._source = given.source if given else None
+        self.by_model = not given or given.by_model
         self._repairs = _ALL_REPAIRS if self.by_model else 0
         self._audit: Audit | None = None
         self._dropped: list[str] = []
@@ -38,7 +41,7 @@ class Keeper:
 
     @property
     def harness(self) -> Harness | None:
-        return Harness(self.rig.source, self.by_model) if self.rig else None
+        return Harness(self.rig.source, self.by_model) if self.rig and self.rig.source else None
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from solidcoder.events import Entered, Examined, Listener, Tested
 from solidcoder.investigation.candidate import Candidate
 from solidcoder.investigation.investigator import Investigator
 from solidcoder.judge.service import Judge
-from solidcoder.problem import Attack, Example, Problem
+from solidcoder.problem import Attack, Example, Problem, Program
 from solidcoder.program import Outcome
 
 
@@ -17,7 +17,7 @@ class Lineup:
         self.problem, self.judge, self.investigator = problem, judge, investigator
         self.suite = list(problem.attacks)  # what every candidate must pass, after the examples
         self._listener = listener
-        self._candidates: dict[str, Candidate] = {}
+        self._candidates: dict[Program, Candidate] = {}
 
     @property
     def best(self) -> Candidate | None:
@@ -27,39 +27,44 @@ class Lineup:
     def contenders(self) -> list[Candidate]:
         return [candidate for candidate in self._candidates.values() if candidate.passes_examples]
 
-    def enter(self, code: str, name: str | None = None) -> Candidate:
+    def enter(self, code: str, name: str | None = None, language: str | None = None) -> Candidate:
         """The candidate with this code, which is new unless the code has been seen."""
-        if code not in self._candidates:
+        program = Program(code, language or self.problem.language)
+        if program not in self._candidates:
             number = len(self._candidates) + 1
-            self._candidates[code] = Candidate(number, name or f"program {number}", code)
-            self._listener(Entered(self._candidates[code].name, code))
-        return self._candidates[code]
+            name = name or f"program {number}"
+            self._candidates[program] = Candidate(number, name, code, program.language)
+            self._listener(Entered(name, code))
+        return self._candidates[program]
 
     async def try_out(self, candidate: Candidate) -> None:
         """Run the examples and the suite on it."""
         first_time = not candidate.judged and not candidate.outcomes
         unseen = first_time and not self.problem.examples
-        if unseen and (failure := await self.judge.load_failure(candidate.code)):
+        if unseen and (failure := await self._judge_of(candidate).load_failure(candidate.code)):
             self._record(candidate, [failure])
         await self.face(candidate, [*self.problem.examples, *self.suite])
         candidate.judged = True
 
     async def face(self, candidate: Candidate, tests: Sequence[Example | Attack]) -> None:
         if unfaced := [test for test in tests if not candidate.outcome_of(test)]:
-            self._record(candidate, await self.judge.test(candidate.code, unfaced))
+            self._record(candidate, await self._judge_of(candidate).test(candidate.code, unfaced))
 
     async def examine(self) -> None:
         """Hold every contender against the harness, so that their ranks compare."""
         if not (contenders := self.contenders):
             return
         try:
-            await self.investigator.examine([candidate.code for candidate in contenders])
+            await self.investigator.examine([candidate.program for candidate in contenders])
         finally:  # what was found before a stop still counts
             for candidate in contenders:
                 before = candidate.examination
-                candidate.examination = now = self.investigator.examinations.get(candidate.code)
+                candidate.examination = now = self.investigator.examinations.get(candidate.program)
                 if now and (not before or before.reason != now.reason):
                     self._listener(Examined(candidate.name, now))
+
+    def _judge_of(self, candidate: Candidate) -> Judge:
+        return self.judge.in_language(candidate.language)
 
     def _record(self, candidate: Candidate, outcomes: list[Outcome]) -> None:
         candidate.outcomes += outcomes

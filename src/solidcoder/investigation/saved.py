@@ -2,7 +2,7 @@
 
 from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.judge.service import Judge
-from solidcoder.problem import Problem
+from solidcoder.problem import Problem, Program
 from solidcoder.program import Outcome
 from solidcoder.sandbox.pool import Jobs
 
@@ -11,5 +11,5 @@ async def run_saved_tests(pool: Jobs, problem: Problem, code: str) -> list[Outco
     outcomes = await Judge(pool, problem).test(code, problem.examples + problem.attacks)
     if problem.kept_cases:
         investigator = Investigator(pool, problem, None, Effort(), lambda event: None)
-        outcomes += await investigator.replay(code, problem.kept_cases)
+        outcomes += await investigator.replay(Program(code, problem.language), problem.kept_cases)
     return outcomes

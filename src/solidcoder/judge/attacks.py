@@ -6,15 +6,19 @@ from collections.abc import Callable
 from solidcoder.judge import attack_source, corruption
 from solidcoder.judge.cases import Cases
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.judge.trial import Trial
+from solidcoder.judge.trial import MOST_SECONDS, Trial
 from solidcoder.problem import Attack, Problem
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox
 
 
-def judge_attack(sandbox: Sandbox, problem: Problem, code: str, attack: Attack) -> Outcome:
+def judge_attack(
+    sandbox: Sandbox, problem: Problem, code: str, attack: Attack, seconds: float = MOST_SECONDS
+) -> Outcome:
     script = attack_source.with_its_tests_called(attack.code)
-    new_trial = functools.partial(Trial, sandbox, problem, Cases(sandbox, problem), code)
+    new_trial = functools.partial(
+        Trial, sandbox, problem, Cases(sandbox, problem), code, most_seconds=seconds
+    )
     trial = new_trial(script)
     verdict, expected, detail = trial.run()
     texts = (trial.case.text if trial.case else "", expected, trial.last_output(), detail)

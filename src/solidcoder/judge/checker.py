@@ -4,7 +4,7 @@ from solidcoder.errors import InputError
 from solidcoder.problem import Example
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.scripts import run_script
+from solidcoder.sandbox.scripts import Setting, run_script
 
 _LIMITS = Limits(cpu_seconds=30)
 _REJECTS = (1, 2)  # wrong answer, presentation error
@@ -15,7 +15,7 @@ _OWN_FAULTS = {"ImportError", "NameError", "OSError", "SyntaxError"}
 def objection(sandbox: Sandbox, checker: str, example: Example, actual: str) -> str | None:
     """Why the checker rejects the output, or None if it accepts it."""
     files = {"input": example.input, "output": actual, "answer": example.output}
-    run = run_script(sandbox, checker, "", _LIMITS, files=files)
+    run = run_script(sandbox, checker, "", _LIMITS, Setting(list(files), files))
     if run.raised:
         reason = run.raised.traceback.rpartition("\n")[2]
         if _OWN_FAULTS.isdisjoint(run.raised.kinds):

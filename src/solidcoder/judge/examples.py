@@ -13,11 +13,14 @@ from solidcoder.judge.programs import (
     limits_of,
     load_function,
 )
-from solidcoder.problem import Example, Function, Problem, Rules
+from solidcoder.languages import PYTHON
+from solidcoder.problem import Example, Function, Problem, Program, Rules
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox
+from solidcoder.sandbox.compiling import CompileError
 from solidcoder.sandbox.guest import wire
 from solidcoder.sandbox.meter import GRACE
+from solidcoder.sandbox.programs import build
 
 _LOADING = Example("loading", "", "")
 
@@ -26,7 +29,7 @@ def judge_example(sandbox: Sandbox, problem: Problem, code: str, example: Exampl
     def run(cost: Cost) -> str:
         if problem.function:
             return _call(sandbox, problem.function, problem.rules, code, example, cost)
-        return _feed(sandbox, problem.rules, code, example, cost)
+        return _feed(sandbox, problem, code, example, cost)
 
     outcome = _outcome(example, run)
     limit = limits_of(problem.rules).cpu_seconds
@@ -41,6 +44,12 @@ def judge_loading(sandbox: Sandbox, problem: Problem, code: str) -> Outcome | No
         if problem.function:
             with load_function(sandbox, Target.of(problem.function), code, limits, cost):
                 return ""
+        if problem.language != PYTHON:
+            try:
+                build(sandbox, Program(code, problem.language))
+            except CompileError as error:
+                raise ProgramFailed(Verdict.COMPILE_ERROR, str(error)) from None
+            return ""
         compiling = f"compile({code!r}, 'solution.py', 'exec')"
         return StdinProgram(sandbox, "", limits, cost, prelude=compiling).run("")
 
@@ -54,12 +63,14 @@ def _outcome(example: Example, run: Callable[[Cost], str]) -> Outcome:
         verdict, detail, actual = Verdict.PASSED, "", excerpt(run(cost))
     except ProgramFailed as failure:
         verdict, detail, actual = failure.verdict, failure.detail, failure.actual
+    if verdict is Verdict.COMPILE_ERROR:  # the example has no part in it
+        return Outcome(example, verdict, detail=detail)
     shown = excerpt(example.input), excerpt(example.output), actual
     return Outcome(example, verdict, *shown, detail, cost.cpu_seconds, cost.memory_mb)
 
 
-def _feed(sandbox: Sandbox, rules: Rules, code: str, example: Example, cost: Cost) -> str:
-    program = StdinProgram(sandbox, code, limits_of(rules), cost)
+def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost: Cost) -> str:
+    rules, program = problem.rules, StdinProgram.of(sandbox, problem, code, cost)
     actual = program.run(example.input)
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, actual)

@@ -3,19 +3,22 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from solidcoder import stubs, syntax
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.problem import Function, Rules
+from solidcoder.languages import LANGUAGES, PYTHON
+from solidcoder.problem import Function, Problem, Program, Rules
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.child import Child
+from solidcoder.sandbox.compiling import CompileError, first_error
 from solidcoder.sandbox.guest import values, wire
 from solidcoder.sandbox.limits import Ending, Limits, Overrun
-from solidcoder.sandbox.scripts import Raised, parse_message, run_script
+from solidcoder.sandbox.programs import run_program
+from solidcoder.sandbox.scripts import Raised, Run, Setting, parse_message
 
 _LEAST_MEMORY_MB = 32  # Python itself takes more than some contests allow
 _VERDICTS = {
@@ -51,6 +54,13 @@ class ProgramFailed(Exception):
 
     def __init__(self, verdict: Verdict, detail: str = "", actual: str = "") -> None:
         self.verdict, self.detail, self.actual = verdict, excerpt(detail), excerpt(actual)
+
+    @property
+    def gist(self) -> str:
+        """The line that says most."""
+        if self.verdict is Verdict.COMPILE_ERROR:
+            return first_error(self.detail)
+        return self.detail.strip().rpartition("\n")[2][:300]
 
     @staticmethod
     def by_raising(raised: Raised, actual: str = "") -> "ProgramFailed":
@@ -99,26 +109,56 @@ class StdinProgram:
     cost: Cost
     prelude: str = ""
     watch: str | None = None
-    stderr: str = ""  # the end of the last run's
+    language: str = PYTHON
+    arguments: tuple[str, ...] = ()
+    input_file: str | None = None
+    output_file: str | None = None
+    stderr: str = ""  # of the last run, shortened
     seen: object = None  # what `watch` saw of the last run
 
-    def run(self, stdin: str) -> str:
-        """The program's output. Anything but a normal end raises ProgramFailed."""
+    @staticmethod
+    def of(
+        sandbox: Sandbox, problem: Problem, code: str, cost: Cost, limits: Limits | None = None
+    ) -> "StdinProgram":
+        rules = problem.rules
+        program = StdinProgram(sandbox, code, limits or limits_of(rules), cost)
+        program.language = problem.language
+        program.input_file, program.output_file = rules.input_file, rules.output_file
+        return program
+
+    def execute(self, stdin: str, *, sanitized: bool = False) -> Run:
         stdin = stdin.replace("\r\n", "\n")
         if stdin and not stdin.endswith("\n"):
             stdin += "\n"
-        run = run_script(
-            self.sandbox, self.code, stdin, self.limits, prelude=self.prelude, watch=self.watch
+        files = {self.input_file: stdin} if self.input_file else {}
+        return run_program(
+            self.sandbox,
+            Program(self.code, self.language),
+            stdin,
+            self.limits,
+            Setting(self.arguments, files, [self.output_file] if self.output_file else []),
+            sanitized=sanitized,
+            prelude=self.prelude,
+            watch=self.watch,
         )
+
+    def run(self, stdin: str) -> str:
+        """The program's output. Anything but a normal end raises ProgramFailed."""
+        try:
+            run = self.execute(stdin)
+        except CompileError as error:
+            raise ProgramFailed(Verdict.COMPILE_ERROR, str(error)) from None
         self.cost.add(run.ending)
         self.stderr, self.seen = run.stderr.strip(), run.seen
         _check_limits(run.ending, self.limits)
         if run.raised:
             raise ProgramFailed.by_raising(run.raised, run.stdout)
+        if run.ending.exit_code and LANGUAGES[self.language].out_of_memory in run.stderr:
+            raise ProgramFailed.by_ending(replace(run.ending, overrun=Overrun.MEMORY), self.limits)
         if run.ending.exit_code:
             failure = ProgramFailed.by_ending(run.ending, self.limits, self.stderr)
             raise ProgramFailed(failure.verdict, failure.detail, run.stdout)
-        return run.stdout
+        return run.files.get(self.output_file or "", run.stdout)
 
 
 @dataclass(frozen=True)

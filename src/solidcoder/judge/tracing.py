@@ -11,6 +11,7 @@ from solidcoder.judge.programs import (
     limits_of,
     load_function,
 )
+from solidcoder.languages import PYTHON
 from solidcoder.problem import Problem
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
@@ -28,6 +29,8 @@ def trace(sandbox: Sandbox, problem: Problem, code: str, given: str) -> str:
 
 def watched(sandbox: Sandbox, problem: Problem, code: str, given: str, watch: str) -> list[object]:
     """What the watch saw of one run. The program could have forged it, so its form is unchecked."""
+    if problem.language != PYTHON:
+        return []
     limits, seen = replace(limits_of(problem.rules), cpu_seconds=_SECONDS), None
     if problem.function:
         target = replace(Target.of(problem.function), watch=watch)
@@ -38,7 +41,7 @@ def watched(sandbox: Sandbox, problem: Problem, code: str, given: str, watch: st
             function.ask(wire.dump({"evaluate": given}))
             seen = function.seen()
     else:
-        program = StdinProgram(sandbox, code, limits, Cost(), watch=watch)
+        program = replace(StdinProgram.of(sandbox, problem, code, Cost(), limits), watch=watch)
         with contextlib.suppress(ProgramFailed):
             program.run(given)
         seen = program.seen

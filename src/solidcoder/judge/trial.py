@@ -28,7 +28,7 @@ from solidcoder.sandbox.limits import Limits
 # An attack that loops is stopped here, and counts as survived. Counts repeat; time is a backstop.
 _MOST_CALLS = 20_000
 _MOST_RUNS = 500
-_MOST_SECONDS = 30.0
+MOST_SECONDS = 30.0
 _ATTACK_LIMITS = Limits(cpu_seconds=10)
 _TRIPPED = ("AttributeError", "IndexError", "KeyError", "TypeError", "ValueError")
 
@@ -47,6 +47,7 @@ class Trial:
     code: str
     script: str
     variant: int | None = None
+    most_seconds: float = MOST_SECONDS
     cost: Cost = field(default_factory=Cost)
     calls: int = 0
     case: Case | None = None  # the last
@@ -66,7 +67,7 @@ class Trial:
         function = self.problem.function
         target = Target.of(function) if function else Target("run")
         most_calls = _MOST_CALLS if function else _MOST_RUNS
-        deadline = time.monotonic() + _MOST_SECONDS
+        deadline = time.monotonic() + self.most_seconds
 
         def relay(payload: bytes, request: wire.Message) -> bytes:
             if self.calls >= most_calls or time.monotonic() > deadline:
@@ -96,7 +97,9 @@ class Trial:
         limits = limits_of(self.problem.rules)
 
         def run(payload: bytes, case: Case) -> Answer:
-            output = StdinProgram(self.sandbox, self.code, limits, self.cost).run(case.text)
+            output = StdinProgram.of(self.sandbox, self.problem, self.code, self.cost).run(
+                case.text
+            )
             return Answer(wire.dump({"value": output}))
 
         def call(payload: bytes, case: Case) -> Answer:

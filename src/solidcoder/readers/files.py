@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from solidcoder.errors import InputError
-from solidcoder.program import Source
 
 MB = 2**20
 TEXT_LIMIT = 1 * MB
@@ -26,10 +25,6 @@ def read_text(path: Path, what: str, *, limit: int = TEXT_LIMIT, allow_empty: bo
         raise InputError(f"{subject} cannot be read: {error.strerror}") from None
     check_text(text, subject, limit=limit, allow_empty=allow_empty)
     return text
-
-
-def read_program(path: Path) -> Source:
-    return Source(read_text(path, "program"), str(path))
 
 
 def read_stdin() -> str:

@@ -7,15 +7,16 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from solidcoder import syntax
+from solidcoder import languages, syntax
 from solidcoder.errors import InputError
-from solidcoder.problem import Example, Problem, Rules
+from solidcoder.problem import Example, Problem, Program, Rules
 from solidcoder.readers import markup, statement
 from solidcoder.readers.conditions import SEVERAL_ANSWERS
 from solidcoder.readers.files import read_text
 from solidcoder.readers.harnesses import read_harness
 from solidcoder.readers.inference import write_stub
 from solidcoder.readers.listing import Folder
+from solidcoder.readers.programs import read_program
 from solidcoder.readers.rules import make_rules
 from solidcoder.readers.saved_tests import read_attacks, read_cases
 from solidcoder.readers.settings import Settings, read_settings
@@ -33,7 +34,11 @@ def read_folder(root: Path) -> Problem:
     settings = read_settings(settings_file) if settings_file else Settings()
     problem = _read_statement(folder, settings)
     harness = folder.file("harness.py")
-    pairs, kept, unpaired = read_cases(folder, problem.function, has_harness=bool(harness))
+    generator, reference = (
+        None if problem.function else _helper(folder, role) for role in ("generator", "reference")
+    )
+    has_harness = bool(harness or generator)
+    pairs, kept, unpaired = read_cases(folder, problem.function, has_harness=has_harness)
     if problem.function:
         with _naming(root):
             check_unfinished(problem.function, pairs)
@@ -47,7 +52,18 @@ def read_folder(root: Path) -> Problem:
         kept_cases=tuple(kept),
         rules=rules,
         notes=(*notes, *unpaired),
+        language=settings.language,
+        generator=generator,
+        reference=reference,
     )
+
+
+def _helper(folder: Folder, role: str) -> Program | None:
+    entries = folder.entries(folder.root)
+    paths = [p for p in entries if p.stem.lower() == role and languages.of_suffix(p.suffix)]
+    if len(paths) > 1:
+        raise InputError(f"{paths[0]} or {paths[1].name} could be the {role}; keep one")
+    return read_program(folder.regular(paths[0]), role) if paths else None
 
 
 def _read_statement(folder: Folder, settings: Settings) -> Problem:

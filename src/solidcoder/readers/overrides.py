@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder.problem import Problem
+from solidcoder.problem import Problem, Program
 from solidcoder.readers.conditions import SEVERAL_ANSWERS
 from solidcoder.readers.files import read_text
 from solidcoder.readers.rules import make_rules
@@ -26,3 +26,10 @@ def with_rules(
     )
     notes = tuple(note for note in problem.notes if not (checker and note == SEVERAL_ANSWERS))
     return replace(problem, rules=rules, notes=notes)
+
+
+def with_helpers(problem: Problem, generator: Program | None, reference: Program | None) -> Problem:
+    """None keeps the one in the problem's folder."""
+    return replace(
+        problem, generator=generator or problem.generator, reference=reference or problem.reference
+    )

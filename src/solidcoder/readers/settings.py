@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from solidcoder import languages
 from solidcoder.errors import InputError
 from solidcoder.problem import Rules
 from solidcoder.readers.files import read_text
@@ -15,7 +16,7 @@ from solidcoder.readers.rules import make_rules
 FORMAT = 1
 _SIZE_LIMIT = 8 * 1024
 _RULE_KEYS = ("time_limit", "memory_limit", "tolerance", "exact", "any_order", "any_inner_order")
-_KEYS = ("format", "function", *_RULE_KEYS, "checker")
+_KEYS = ("format", "function", "language", *_RULE_KEYS, "checker")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Settings:
     function: str | None = None
     checker: str | None = None  # a file name
     rules: dict[str, object] = field(default_factory=dict)
+    language: str = languages.PYTHON
 
 
 def read_settings(path: Path) -> Settings:
@@ -39,7 +41,8 @@ def read_settings(path: Path) -> Settings:
         except InputError as error:
             raise InputError(f"{path}: {excerpt(key)}: {error}") from None
     rules = {key: table[key] for key in _RULE_KEYS if key in table}
-    return Settings("format" in table, table.get("function"), table.get("checker"), rules)
+    language = languages.named(table.get("language", languages.PYTHON)).name
+    return Settings("format" in table, table.get("function"), table.get("checker"), rules, language)
 
 
 def _check(key: str, value: object) -> None:
@@ -53,6 +56,9 @@ def _check(key: str, value: object) -> None:
     elif key == "function":
         if not _is_function_name(value):
             raise InputError('must be "name" or "Solution.name"')
+    elif key == "language":
+        if not isinstance(value, str) or not languages.find(value):
+            raise InputError(f"must be one of {', '.join(languages.LANGUAGES)}")
     elif key == "checker":
         if not isinstance(value, str) or not value or not value.isprintable():
             raise InputError('must name a file in the folder, such as "checker.py"')

@@ -12,6 +12,7 @@ import tomli_w
 
 from solidcoder.errors import InputError
 from solidcoder.findings import Verification
+from solidcoder.languages import LANGUAGES, PYTHON, of_suffix
 from solidcoder.problem import Attack, Harness, KeptCase, Problem, Rules
 from solidcoder.program import Result, Verdict
 from solidcoder.readers import read_problem
@@ -19,11 +20,14 @@ from solidcoder.readers.harnesses import harness_text
 from solidcoder.reports.replay_tests import pytest_file, pytest_name
 
 FORMAT = 1
-PROGRAM = "solution.py"
-PREVIOUS = "solution.previous.py"
 TRANSCRIPT = "transcript.md"
 HARNESS = "harness.py"
+_HELPERS = {"generator", "reference"}
 _MANIFEST = ".solidcoder.json"  # the hash of each file as we wrote it
+
+
+def program_name(language: str, stem: str = "solution") -> str:
+    return stem + LANGUAGES[language].suffixes[0]
 
 
 class OutputFolder:
@@ -35,6 +39,8 @@ class OutputFolder:
         """`programs` are those that the pytest file runs, if they are not the folder's own."""
         self.path, self._problem, self._source = path, problem, source
         self._programs = programs
+        self._program = program_name(problem.language)
+        self._previous = program_name(problem.language, "solution.previous")
         self._is_source = False
         self._already_there: tuple[KeptCase, ...] = ()
         self._pytest_file = pytest_name(path.resolve().name, problem.statement)
@@ -46,7 +52,7 @@ class OutputFolder:
             # The problem's own folder already holds the problem, perhaps in the user's own form.
             self._is_source = self._source is not None and self.path.samefile(self._source)
             self._already_there = self._problem.kept_cases if self._is_source else ()
-            self._check_room([PROGRAM] * program + [HARNESS] * harness)
+            self._check_room([self._program] * program + [HARNESS] * harness)
         except OSError as error:
             raise self._unusable(error) from error
 
@@ -83,7 +89,7 @@ class OutputFolder:
             if HARNESS in ours and self._is_same_problem() and not _had_an_oracle(result):
                 files.pop(HARNESS, None)  # the earlier one may be what judges the counterexamples
             if isinstance(result, Result):
-                if result.code is None and PROGRAM in ours:
+                if result.code is None and self._program in ours:
                     return False
                 files = self._previous_program(result, ours) | files | self._result_files(result)
             elif not self._is_source:
@@ -107,30 +113,43 @@ class OutputFolder:
 
     def _outdated(self, files: dict[str, str], ours: dict[str, str], solved: bool) -> list[str]:
         """Counterexamples outlive the run that found them, while the problem stays the same."""
+        renewed = {name.partition(".")[0] for name in files}  # perhaps in another language
         if self._is_source:
-            return [name for name in ours if name.startswith("test_") and name not in files]
-        lasting: tuple[str, ...] = () if solved else (PROGRAM, PREVIOUS)
+            replaced = ("test_", *(f"{role}." for role in _HELPERS & renewed))
+            return [name for name in ours if name.startswith(replaced) and name not in files]
+        lasting: tuple[str, ...] = ("solution.",)
         if self._is_same_problem():
             lasting += (HARNESS, "test/counterexample-") + (() if solved else ("test/attack-",))
+            lasting += tuple(f"{role}." for role in _HELPERS - renewed)
         return [name for name in ours if name not in files and not name.startswith(lasting)]
 
     def _test_files(self, harness: Harness | None, kept: Sequence[KeptCase]) -> dict[str, str]:
         paths = [os.path.relpath(path.resolve(), self.path.resolve()) for path in self._programs]
-        paths = [PROGRAM] * (not paths or (self.path / PROGRAM).is_file()) + paths
+        paths = [self._program] * (not paths or (self.path / self._program).is_file()) + paths
         files = {self._pytest_file: pytest_file(list(dict.fromkeys(paths)))}
         if harness:
             files[HARNESS] = harness_text(harness)
+        helpers = {"generator": self._problem.generator, "reference": self._problem.reference}
+        for role, helper in helpers.items():
+            if helper and not (self._is_source and self._has_own(role)):
+                files[program_name(helper.language, role)] = helper.code
+        if harness or self._problem.generator:
             for case in (case for case in kept if case not in self._already_there):
                 files[f"test/{case.name}.in"] = case.input.removesuffix("\n") + "\n"
         return files
 
+    def _has_own(self, role: str) -> bool:
+        ours = self._ours()
+        sources = (path for path in self.path.iterdir() if of_suffix(path.suffix))
+        return any(path.stem.lower() == role and path.name not in ours for path in sources)
+
     def _previous_program(self, result: Result, ours: dict[str, str]) -> dict[str, str]:
         """A later run may do worse, so the program that it replaces is kept."""
-        changes = PROGRAM in ours and ours[PROGRAM] != _hash(_encode(result.code or ""))
-        source = PROGRAM if changes else PREVIOUS
-        if source not in ours or not self._may_write(PREVIOUS, None, ours):
+        changes = self._program in ours and ours[self._program] != _hash(_encode(result.code or ""))
+        source = self._program if changes else self._previous
+        if source not in ours or not self._may_write(self._previous, None, ours):
             return {}
-        return {PREVIOUS: (self.path / source).read_text(encoding="utf-8")}
+        return {self._previous: (self.path / source).read_text(encoding="utf-8")}
 
     def _problem_files(self) -> dict[str, str]:
         if self._is_source:
@@ -139,6 +158,8 @@ class OutputFolder:
         files = {"statement.md": problem.statement}
         defaults = asdict(Rules())
         settings = {key: v for key, v in asdict(problem.rules).items() if v != defaults[key]}
+        if problem.language != PYTHON:
+            settings["language"] = problem.language
         if function:
             files["stub.py"] = function.stub
             settings["function"] = ".".join(filter(None, (function.owner, function.name)))
@@ -151,7 +172,7 @@ class OutputFolder:
         return {name: text if text[-1:] in "\n" else text + "\n" for name, text in files.items()}
 
     def _result_files(self, result: Result) -> dict[str, str]:
-        files = {} if result.code is None else {PROGRAM: result.code}
+        files = {} if result.code is None else {self._program: result.code}
         already_there = self._problem.attacks if self._is_source else ()
         for outcome in result.tests:
             test, usable = outcome.test, outcome.verdict is not Verdict.BROKEN_TEST

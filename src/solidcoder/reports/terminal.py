@@ -36,6 +36,8 @@ class Terminal:
         facts += [count(len(problem.attacks), "saved attack")] if problem.attacks else []
         facts += [count(len(kept), "counterexample")] if (kept := problem.kept_cases) else []
         facts += ["a harness"] if problem.harness else []
+        facts += ["a generator"] if problem.generator else []
+        facts += ["a reference"] if problem.reference else []
         self.say(("Problem: ", "bold"), ", ".join(facts))
         for example in examples[:_EXAMPLES_LISTED]:
             shown = f"{one_line(example.input)}  ->  {one_line(example.output)}"

@@ -15,7 +15,8 @@ def transcript(happened: Iterable[events.Event], result: Result | Verification) 
     tail = []
     if isinstance(result, Result):
         claims, method = [f"**{result.status}**: {_plain(result.reason)}"], result.strategy
-        tail = ["## The program delivered", fenced(result.code, "python")] if result.code else []
+        language = result.language
+        tail = ["## The program delivered", fenced(result.code, language)] if result.code else []
     else:
         claims = [f"{_plain(p.path)}, **{p.status}**: {_plain(p.reason)}" for p in result.programs]
         method = f"verify, seed {result.seed},"

@@ -18,7 +18,7 @@ def show_verification(terminal: Terminal, found: Verification, *, with_stop: boo
     if found.stopped and with_stop:
         terminal.say(("Stopped early: ", "yellow"), found.stopped)
     facts = [f"{wording.spending(found.usage)}, {found.model}" if found.model else "no model"]
-    facts += [f"seed {found.seed}"] if found.harness else []
+    facts += [f"seed {found.seed}"] if any(each.search for each in found.programs) else []
     terminal.say((", ".join(facts), "dim"))
 
 

@@ -32,6 +32,8 @@ def interface(problem: Problem) -> str:
 
 
 def testing(program: str, outcomes: Sequence[Outcome]) -> str:
+    if any(outcome.verdict is Verdict.COMPILE_ERROR for outcome in outcomes):
+        return f"{program} does not compile"
     if len(outcomes) == 1:
         (only,) = outcomes
         if only.verdict is Verdict.BROKEN_TEST:
@@ -62,6 +64,8 @@ def effort(search: Search) -> str:
     """How hard a search looked."""
     facts = [count(search.cases, "distinct case")]
     facts.append(f"oracle: {' and '.join(search.oracles) or 'none'}")
+    if search.sanitized_cases:
+        facts.append(f"{search.sanitized_cases:,} with sanitizers")
     if search.largest_seconds is not None:
         facts.append(f"largest case: {search.largest_seconds:.2f} s")
     if lines := search.unreached_lines:

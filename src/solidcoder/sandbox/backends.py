@@ -11,6 +11,7 @@ from typing import Any
 
 from solidcoder.errors import SandboxError
 from solidcoder.sandbox import runtime, seccomp
+from solidcoder.sandbox.policy import Policy
 
 PACKAGE_FOLDER = Path(__file__).parents[1]
 
@@ -25,7 +26,15 @@ class Backend:
     descriptors: list[int] = field(default_factory=list)  # for the server to inherit
 
 
-def _landlock(folders: list[str]) -> Backend:
+Preparation = Callable[[list[str], Policy], Backend]
+
+
+def _readable(policy: Policy) -> list[str]:
+    probe = [interpreter()] if policy.executes else []  # the self-test is a Python program
+    return [*runtime.readable_paths(), *policy.readable, *probe]
+
+
+def _landlock(folders: list[str], policy: Policy) -> Backend:
     from py_landlock import AccessFs, LandlockError, abi, landlock_sys
 
     def ruleset(scratch: str) -> int:
@@ -34,11 +43,13 @@ def _landlock(folders: list[str]) -> Backend:
         writing = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
         making = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REFER
         removing = AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
-        grants = dict.fromkeys(runtime.readable_paths(), AccessFs.READ_FILE)
+        grants = dict.fromkeys(_readable(policy), AccessFs.READ_FILE)
         grants |= {os.devnull: writing, scratch: writing | making | removing}
         for path, access in grants.items():
             if os.path.isdir(path):
                 access |= AccessFs.READ_DIR
+            if policy.executes:
+                access |= AccessFs.EXECUTE
             place = os.open(path, os.O_PATH)
             landlock_sys.add_rule(rules, landlock_sys.PathBeneathAttr(access & governed, place))
             os.close(place)
@@ -51,25 +62,26 @@ def _landlock(folders: list[str]) -> Backend:
             f"{error} (it needs Linux 5.13 or later, with landlock in the lsm= boot list)"
         ) from error
     slots = [{"scratch": f, "landlock": r} for f, r in zip(folders, rulesets, strict=True)]
-    return Backend(slots, seccomp.compile_filter(), descriptors=rulesets)
+    return Backend(slots, seccomp.compile_filter(policy), descriptors=rulesets)
 
 
-def _bubblewrap(folders: list[str]) -> Backend:
+def _bubblewrap(folders: list[str], policy: Policy) -> Backend:
     if not (bwrap := shutil.which("bwrap")):
         raise SandboxError("it is not installed: install the package bubblewrap")
     # Process ids stay shared so that the worker can watch a child; seccomp keeps it from using any.
     launcher = [bwrap, "--unshare-user-try", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
-    server_files = [interpreter(), str(PACKAGE_FOLDER)]
-    for path in runtime.readable_paths() + server_files:
+    server_files = [policy.python or interpreter(), str(PACKAGE_FOLDER), policy.native_server]
+    for path in dict.fromkeys(filter(None, _readable(policy) + server_files)):
         launcher += ["--dev-bind" if path.startswith("/dev/") else "--ro-bind", path, path]
     launcher += ["--dev-bind", os.devnull, os.devnull]
     for folder in folders:
         launcher += ["--bind", folder, folder]
     launcher += ["--remount-ro", "/", "--"]
-    return Backend([{"scratch": folder} for folder in folders], seccomp.compile_filter(), launcher)
+    slots = [{"scratch": folder} for folder in folders]
+    return Backend(slots, seccomp.compile_filter(policy), launcher)
 
 
-def _seatbelt(folders: list[str]) -> Backend:
+def _seatbelt(folders: list[str], policy: Policy) -> Backend:
     def under(path: str) -> str:
         return f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})"
 
@@ -79,8 +91,10 @@ def _seatbelt(folders: list[str]) -> Backend:
         (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os")
                            (sysctl-name "kern.hostname" "kern.version" "kern.usrstack64"))
         (allow file-read-metadata)
-        (allow file-read* file-map-executable {" ".join(map(under, runtime.readable_paths()))})
+        (allow file-read* file-map-executable {" ".join(map(under, _readable(policy)))})
         (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+        {"(allow process-exec file-map-executable)" if policy.executes else ""}
+        {"(allow process-fork)" if policy.spawns else ""}
     """
     own = "(allow file-read* file-write-data file-write-create file-write-unlink {})"
     return Backend([{"scratch": f, "seatbelt": common + own.format(under(f))} for f in folders])
@@ -91,9 +105,9 @@ def interpreter() -> str:
     return os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 
 
-def candidates() -> dict[str, Callable[[list[str]], Backend]]:
+def candidates() -> dict[str, Preparation]:
     """The back ends to try here, best first. SOLIDCODER_SANDBOX narrows them to one."""
-    offered: dict[str, Callable[[list[str]], Backend]]
+    offered: dict[str, Preparation]
     if sys.platform == "darwin":
         offered = {"seatbelt": _seatbelt}
     else:

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from solidcoder.sandbox.backends import Backend
+from solidcoder.errors import CannotRun, SandboxError
+from solidcoder.sandbox.backends import Preparation
 from solidcoder.sandbox.child import Child
 from solidcoder.sandbox.forkserver import ForkServer
 from solidcoder.sandbox.guest import scratch, wire
 from solidcoder.sandbox.limits import Limits
 from solidcoder.sandbox.meter import TICK
+from solidcoder.sandbox.policy import PLAIN, Policy
 
 _SLOTS = 3  # children at once, each with a folder of its own: a program, its test, and one kept
 _KEPT_SECONDS = 30  # well within the kernel's CPU limit, which counts a child's whole life
@@ -31,32 +33,43 @@ class _Kept:
 
 
 class Sandbox:
-    def __init__(self, name: str, prepare: Callable[[list[str]], Backend]) -> None:
-        self.backend = name
+    def __init__(
+        self, name: str, prepare: Preparation, prove: Callable[["Sandbox", Policy], None]
+    ) -> None:
+        """`prove` is run on each policy before any other child is."""
+        self.backend, self._prepare, self._prove = name, prepare, prove
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="solidcoder-"))
         self._folders = [os.path.join(self.scratch, str(slot)) for slot in range(_SLOTS)]
-        try:
-            for folder in self._folders:
-                os.mkdir(folder)
-            self._server = ForkServer(prepare(self._folders), self.scratch)
-        except BaseException:
-            scratch.remove(self.scratch)
-            raise
+        self._servers: dict[Policy, ForkServer] = {}
         self._children: dict[int, Child] = {}
         self._kept: _Kept | None = None
         self._last_patrol = time.monotonic()
         self._null = os.open(os.devnull, os.O_RDWR)
+        try:
+            for folder in self._folders:
+                os.mkdir(folder)
+            self._server(PLAIN)
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
-    def start(
-        self, task: wire.Message, limits: Limits, streams: tuple[int, int, int] | None = None
+    def fork(
+        self, limits: Limits, streams: tuple[int, int, int] | None = None, policy: Policy = PLAIN
     ) -> Iterator[Child]:
-        """Start a child on a task for one of the `guest` modes. It ends with the block."""
-        child = self._fork(task, limits, streams)
+        """A child that waits to be sent its work. It ends with the block."""
+        child = self._fork(limits, streams, policy)
         try:
             yield child
         finally:
             child.end()
+
+    @contextmanager
+    def start(self, task: wire.Message, limits: Limits, policy: Policy = PLAIN) -> Iterator[Child]:
+        """A child at work on a task for one of the `guest` modes."""
+        with self.fork(limits, None, policy) as child:
+            child.send(wire.dump(task))
+            yield child
 
     @contextmanager
     def resume(self, task: wire.Message, limits: Limits) -> Iterator[Child]:
@@ -71,7 +84,8 @@ class Sandbox:
         else:
             if kept:
                 kept.child.end()
-            kept = _Kept(self._fork(task, limits, None), task, limits, time.monotonic())
+            kept = _Kept(self._fork(limits, None, PLAIN), task, limits, time.monotonic())
+            kept.child.send(wire.dump(task))
         try:
             yield kept.child
         except BaseException:  # it may be in the middle of a call
@@ -79,17 +93,25 @@ class Sandbox:
             raise
         self._kept = kept
 
-    def _fork(
-        self, task: wire.Message, limits: Limits, streams: tuple[int, int, int] | None
-    ) -> Child:
+    def _server(self, policy: Policy) -> ForkServer:
+        if policy not in self._servers:
+            backend = self._prepare(self._folders, policy)
+            self._servers[policy] = ForkServer(backend, self.scratch, policy)
+            try:
+                self._prove(self, policy)
+            except SandboxError as error:  # the pool then ends this worker, and so the server
+                raise CannotRun(str(error)) from error
+        return self._servers[policy]
+
+    def _fork(self, limits: Limits, streams: tuple[int, int, int] | None, policy: Policy) -> Child:
+        server = self._server(policy)
         self._children = {slot: child for slot, child in self._children.items() if not child.ending}
         if all(self._kept and child is self._kept.child for child in self._children.values()):
             self._last_patrol = time.monotonic()  # nothing has been running, so no reading is due
         slot = min(set(range(_SLOTS)) - self._children.keys())
         streams = streams or (self._null,) * 3
-        child = Child(self._server, slot, self._folders[slot], limits, streams, self._patrol)
+        child = Child(server, slot, self._folders[slot], limits, streams, self._patrol)
         self._children[slot] = child
-        child.send(wire.dump(task))
         return child
 
     def _patrol(self, awaited: Child) -> None:
@@ -107,5 +129,6 @@ class Sandbox:
                 child.end(overrun)
 
     def close(self) -> None:
-        self._server.close()
+        for server in list(self._servers.values()):
+            server.close()
         scratch.remove(self.scratch)

@@ -24,14 +24,15 @@ class Child:
         streams: tuple[int, int, int],
         patrol: Callable[["Child"], None],
     ) -> None:
-        self._server, self._folder, self._limits, self._patrol = server, folder, limits, patrol
+        self._server, self.folder, self._limits, self._patrol = server, folder, limits, patrol
+        self.before_clearing: Callable[[], None] | None = None  # not called after an overrun
         self._channel, theirs = socket.socketpair()
         with theirs:
             self._pid = server.start(slot, limits, [*streams, theirs.fileno()])
         self._channel.setblocking(False)
         self._received = bytearray()
         self._confined = False
-        self.meter = Meter(self._pid, limits, folder)
+        self.meter = Meter(self._pid, limits, folder, has_family=server.policy.spawns)
         self.ending: Ending | None = None
 
     def send(self, payload: bytes) -> None:
@@ -92,8 +93,10 @@ class Child:
             # A quick child ends between two readings, and its verdict must not depend on that.
             if not overrun and peak_bytes > self._limits.memory_mb * MB:
                 overrun = Overrun.MEMORY
-            if not overrun and scratch.is_overfull(self._folder, SCRATCH_ENTRIES, OUTPUT_BYTES):
+            if not overrun and scratch.is_overfull(self.folder, SCRATCH_ENTRIES, OUTPUT_BYTES):
                 overrun = Overrun.FILES
-            scratch.empty(self._folder)
+            if self.before_clearing and not overrun:
+                self.before_clearing()
+            scratch.empty(self.folder)
             self.ending = Ending(exit_code, cpu_seconds, peak_bytes / MB, overrun)
         return self.ending

@@ -14,6 +14,7 @@ from solidcoder.errors import SandboxError
 from solidcoder.sandbox import backends, runtime
 from solidcoder.sandbox.guest import wire
 from solidcoder.sandbox.limits import MB, OUTPUT_BYTES, Limits
+from solidcoder.sandbox.policy import Policy
 
 _BOOT = (
     "import sys; sys.path.append(sys.argv.pop(1));"
@@ -34,18 +35,21 @@ _SPARE_CPU_SECONDS = 120
 
 
 class ForkServer:
-    def __init__(self, backend: backends.Backend, scratch: str) -> None:
+    def __init__(self, backend: backends.Backend, scratch: str, wanted: Policy) -> None:
         _raise_stack_limit()
+        self.policy = wanted
         self._control, theirs = socket.socketpair()
         policy = {
             "control": theirs.fileno(),
             "scratch": scratch,
             "slots": backend.slots,
             "seccomp": backend.seccomp.hex(),
-            "packages": runtime.package_folders(),
+            "packages": wanted.packages if wanted.python else runtime.package_folders(),
+            "executes": wanted.executes,
+            "spawns": wanted.spawns,
+            "native_server": wanted.native_server,
         }
-        python = [backends.interpreter(), "-S", "-P", "-c", _BOOT]
-        libraries = {key: os.environ[key] for key in ("LD_LIBRARY_PATH",) if key in os.environ}
+        python = [wanted.python or backends.interpreter(), "-S", "-P", "-c", _BOOT]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [*backend.launcher, *python, str(backends.PACKAGE_FOLDER.parent), json.dumps(policy)],
@@ -53,7 +57,7 @@ class ForkServer:
             stdout=subprocess.DEVNULL,
             stderr=self._log,
             pass_fds=[theirs.fileno(), *backend.descriptors],
-            env=_ENVIRONMENT | libraries,
+            env=_ENVIRONMENT | runtime.library_variables(),
             cwd="/",
         )
         theirs.close()
@@ -63,7 +67,7 @@ class ForkServer:
     def start(self, slot: int, limits: Limits, descriptors: Sequence[int]) -> int:
         """Fork a child whose descriptors 0 to 3 are the given ones, and return its pid."""
         cpu_seconds = math.ceil(2 * limits.cpu_seconds) + _SPARE_CPU_SECONDS
-        data_bytes = limits.memory_mb * MB + _SPARE_DATA_BYTES
+        data_bytes = (limits.memory_mb + limits.reserved_mb) * MB + _SPARE_DATA_BYTES
         request = wire.REQUEST.pack(wire.START, slot, cpu_seconds, data_bytes, OUTPUT_BYTES + 1)
         return self._ask(request, descriptors)[0]
 

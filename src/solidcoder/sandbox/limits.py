@@ -14,6 +14,7 @@ SCRATCH_ENTRIES = 1000
 class Limits:
     cpu_seconds: float = 5.0
     memory_mb: int = 1024
+    reserved_mb: int = 0  # that it may claim besides, if it does not touch them
 
 
 class Overrun(Enum):

@@ -1,5 +1,7 @@
 """Measure a running child against its limits."""
 
+import contextlib
+
 import psutil
 
 from solidcoder.sandbox.guest import scratch
@@ -7,13 +9,16 @@ from solidcoder.sandbox.limits import MB, OUTPUT_BYTES, SCRATCH_ENTRIES, THREADS
 
 TICK = 0.02  # seconds between readings; a child that ends sooner is never read
 GRACE = 1.2  # a child runs this far past its CPU limit, to tell a near miss from a hopeless run
+_READINGS_A_CENSUS = 10
 
 
 class Meter:
     """Time counts while a child computes or sleeps, never while it waits for a busy CPU."""
 
-    def __init__(self, pid: int, limits: Limits, folder: str) -> None:
+    def __init__(self, pid: int, limits: Limits, folder: str, *, has_family: bool) -> None:
         self._pid, self._limits, self._folder = pid, limits, folder
+        self._has_family, self._readings = has_family, 0
+        self._family: list[psutil.Process] = []
         self._process: psutil.Process | None = None
         self._allowance = limits.cpu_seconds
         self._cpu_at_start: float | None = 0.0
@@ -32,6 +37,11 @@ class Meter:
                 cpu = sum(process.cpu_times()[:2])
                 threads, resident = process.num_threads(), process.memory_info().rss
                 asleep = threads == 1 and process.status() == psutil.STATUS_SLEEPING
+            for member in self._relatives(process):
+                with contextlib.suppress(psutil.Error), member.oneshot():
+                    cpu, asleep = cpu + sum(member.cpu_times()[:2]), False
+                    threads += member.num_threads()
+                    resident += member.memory_info().rss
         except psutil.NoSuchProcess:
             return None
         if self._cpu_at_start is None:
@@ -50,3 +60,10 @@ class Meter:
         if scratch.is_overfull(self._folder, SCRATCH_ENTRIES, OUTPUT_BYTES):
             return Overrun.FILES
         return None
+
+    def _relatives(self, process: psutil.Process) -> list[psutil.Process]:
+        """Finding them reads the whole process table, so it is not done every time."""
+        self._readings += 1
+        if self._has_family and self._readings % _READINGS_A_CENSUS == 0:
+            self._family = process.children(recursive=True)
+        return self._family

@@ -25,7 +25,10 @@ T = TypeVar("T")
 _BOOT = (
     "import sys; sys.path.append(sys.argv.pop());from solidcoder.sandbox.worker import main; main()"
 )
-_INHERITED = ("HOME", "LD_LIBRARY_PATH", "PATH", "PYTHONPATH", "SOLIDCODER_SANDBOX", "TMPDIR")
+_INHERITED = (
+    *("HOME", "LD_LIBRARY_PATH", "PATH", "PYTHONPATH", "TMPDIR", "XDG_CACHE_HOME"),
+    *("SOLIDCODER_CACHE", "SOLIDCODER_SANDBOX", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"),
+)
 _TRIES = 3
 
 

@@ -27,3 +27,8 @@ def readable_paths() -> list[str]:
     # Never a whole prefix: a virtual environment may be the root of the user's project.
     python = (sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"))
     return [path for path in (*_SYSTEM, *python, *package_folders()) if os.path.exists(path)]
+
+
+def library_variables() -> dict[str, str]:
+    """Some builds of Python cannot start without this."""
+    return {key: os.environ[key] for key in ("LD_LIBRARY_PATH",) if key in os.environ}

@@ -1,17 +1,19 @@
-"""Run a whole program on an input."""
+"""Run a whole Python program on an input."""
 
+import contextlib
 import json
 import os
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from solidcoder.sandbox import streams
 from solidcoder.sandbox.box import Sandbox
-from solidcoder.sandbox.guest.wire import Message
+from solidcoder.sandbox.child import Child
+from solidcoder.sandbox.guest.wire import Message, dump
 from solidcoder.sandbox.limits import Ending, Limits
+from solidcoder.sandbox.policy import PLAIN, Policy
 
-_STDERR_KEPT = 2000
+_STDERR_KEPT = slice(-2000, None)
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,46 @@ class Raised:
         return Raised(tuple(map(str, kinds)), str(message.get("traceback", "")))
 
 
+MEDDLED = Raised((), "the program wrote to the judge's channel")
+
+
 @dataclass(frozen=True)
 class Run:
     ending: Ending
     stdout: str
-    stderr: str  # its end only
+    stderr: str  # a part of it
     raised: Raised | None
     seen: object = None  # what `watch` saw
+    files: Mapping[str, str] = field(default_factory=dict)  # those asked for, if it left them
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a program finds besides its stdin. File names are ours, and may have one folder."""
+
+    arguments: Sequence[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)  # written into its folder
+    wanted: Sequence[str] = ()  # files to read back from there
+
+    def lay_out(self, child: Child) -> dict[str, str]:
+        """Returns the wanted files, which are filled in when the child ends."""
+        for name in (*self.files, *self.wanted):
+            os.makedirs(os.path.join(child.folder, os.path.dirname(name)), exist_ok=True)
+        for name, text in self.files.items():
+            with open(os.path.join(child.folder, name), "wb") as file:
+                file.write(text.encode(errors="replace"))
+        left: dict[str, str] = {}
+
+        def collect() -> None:  # a child can make no link, so these are its own files
+            for name in self.wanted:
+                with contextlib.suppress(OSError), open(f"{child.folder}/{name}", "rb") as file:
+                    left[name] = file.read().decode(errors="replace")
+
+        child.before_clearing = collect
+        return left
+
+
+BARE = Setting()
 
 
 def parse_message(payload: bytes) -> Message:
@@ -52,44 +87,22 @@ def run_script(
     source: str,
     stdin: str,
     limits: Limits,
+    setting: Setting = BARE,
     *,
     prelude: str = "",
-    files: Mapping[str, str] | None = None,
     watch: str | None = None,
+    policy: Policy = PLAIN,
 ) -> Run:
-    """`files` are written into the program's folder, and their names are its arguments."""
-    task = {"mode": "script", "source": source, "prelude": prelude, "files": files or {}}
-    task["watch"], seen = watch or "", None
-    with _memory_file(stdin) as source_fd, _memory_file() as out, _memory_file() as err:
-        with sandbox.start(task, limits, (source_fd, out, err)) as child:
-            # A child's one message reports its exception, and then it has nothing left to do.
-            last_words = child.receive()
-            if watch and last_words and "seen" in (report := parse_message(last_words)):
-                seen, last_words = report["seen"], child.receive()
-            ending = child.end()
-        raised = None if last_words is None else Raised.of(parse_message(last_words))
-        if last_words is not None and not raised:
-            raised = Raised((), "the program wrote to the judge's channel")
-        return Run(ending, _read(out), _read(err, _STDERR_KEPT), raised, seen)
-
-
-@contextmanager
-def _memory_file(text: str = "") -> Iterator[int]:
-    """A real, seekable descriptor, so that `open(0)`, `os.read` and `fstat` work."""
-    if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("stream")
-    else:
-        descriptor, path = tempfile.mkstemp()
-        os.unlink(path)
-    try:
-        if text:
-            os.pwrite(descriptor, text.encode(errors="replace"), 0)
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def _read(descriptor: int, last_bytes: int | None = None) -> str:
-    size = os.fstat(descriptor).st_size
-    wanted = min(size, last_bytes or size)
-    return os.pread(descriptor, wanted, size - wanted).decode(errors="replace") if wanted else ""
+    task = {"mode": "script", "source": source, "prelude": prelude, "watch": watch or ""}
+    seen = None
+    with streams.opened(stdin) as given, sandbox.fork(limits, given, policy) as child:
+        files = setting.lay_out(child)
+        child.send(dump(task | {"arguments": list(setting.arguments)}))
+        # A child's one message reports its exception, and then it has nothing left to do.
+        last_words = child.receive()
+        if watch and last_words and "seen" in (report := parse_message(last_words)):
+            seen, last_words = report["seen"], child.receive()
+        ending = child.end()
+        raised = None if last_words is None else Raised.of(parse_message(last_words)) or MEDDLED
+        stdout, stderr = streams.read(given[1]), streams.read(given[2], _STDERR_KEPT)
+        return Run(ending, stdout, stderr, raised, seen, files)

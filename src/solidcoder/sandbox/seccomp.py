@@ -14,6 +14,7 @@ import tempfile
 import termios
 
 from solidcoder.errors import SandboxError
+from solidcoder.sandbox.policy import Policy
 
 _ALLOWED = """
     read readv pread64 preadv write writev pwrite64 pwritev lseek close close_range dup dup2 dup3
@@ -28,6 +29,13 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getcpu sched_getaffinity
     getrlimit setrlimit exit exit_group
 """
+_TO_EXECUTE = """
+    execve arch_prctl eventfd2 epoll_pwait2 sched_getparam sched_getscheduler
+    sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget
+"""
+_TO_SPAWN = "vfork fork wait4 waitid fallocate copy_file_range"
+_PRCTL_OPTIONS = (15, 16)  # a thread's name; never the signal that its server's death sends it
+_CLONE_NAMESPACES = 0x7E020080
 _CLONE_THREAD = 0x10000
 _MAP_GROWSDOWN = 0x100
 _SOCKET_TYPE = 0xF
@@ -42,7 +50,7 @@ _FCNTL_COMMANDS = (  # not F_SETOWN, which would aim SIGIO at any process
 _IOCTL_REQUESTS = (termios.FIONBIO, termios.FIONREAD, termios.FIOCLEX, termios.FIONCLEX)
 
 
-def compile_filter() -> bytes:
+def compile_filter(policy: Policy) -> bytes:
     """The policy as a BPF program for this machine's architecture."""
     try:
         import pyseccomp as lib
@@ -63,8 +71,14 @@ def compile_filter() -> bytes:
     def bits(argument: int, mask: int, value: int) -> object:
         return lib.Arg(argument, lib.MASKED_EQ, mask, value)
 
-    for name in _ALLOWED.split():
+    for name in _ALLOWED.split() + _TO_EXECUTE.split() * policy.executes:
         allow(name)
+    for option in _PRCTL_OPTIONS * policy.executes:
+        allow("prctl", lib.Arg(0, lib.EQ, option))
+    if policy.spawns:
+        for name in _TO_SPAWN.split():
+            allow(name)
+        allow("clone", bits(0, _CLONE_NAMESPACES, 0))
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a file that is only readable.
         allow(name, bits(flags, os.O_TRUNC, 0))
@@ -77,9 +91,8 @@ def compile_filter() -> bytes:
     rules.add_rule(lib.ERRNO(errno.ENOSYS), "clone3")  # its flags are hidden; libc then uses clone
     allow("prlimit64", lib.Arg(0, lib.EQ, 0))
     # asyncio needs a pair. A datagram pair could be sent to any named socket.
-    allow(
-        "socketpair", lib.Arg(0, lib.EQ, socket.AF_UNIX), bits(1, _SOCKET_TYPE, socket.SOCK_STREAM)
-    )
+    for kind in (socket.SOCK_STREAM, *[socket.SOCK_SEQPACKET] * policy.spawns):
+        allow("socketpair", lib.Arg(0, lib.EQ, socket.AF_UNIX), bits(1, _SOCKET_TYPE, kind))
     for command in _FCNTL_COMMANDS:
         allow("fcntl", lib.Arg(1, lib.EQ, command))
     for request in _IOCTL_REQUESTS:

@@ -5,9 +5,11 @@ import socket
 import tempfile
 
 from solidcoder.errors import SandboxError
-from solidcoder.sandbox import backends
+from solidcoder.sandbox import backends, runtime
 from solidcoder.sandbox.box import Sandbox
+from solidcoder.sandbox.commands import Command, run_command
 from solidcoder.sandbox.limits import Limits
+from solidcoder.sandbox.policy import Policy
 from solidcoder.sandbox.scripts import run_script
 
 REFUSAL = "Programs cannot be confined here, so none is run. "
@@ -40,15 +42,10 @@ def open_sandbox() -> Sandbox:
     """The first back end that passes. There is no way to run without one."""
     refusals = []
     for name, prepare in backends.candidates().items():
-        sandbox = None
         try:
-            sandbox = Sandbox(name, prepare)
-            prove(sandbox)
-            return sandbox
+            return Sandbox(name, prepare, prove)
         except (SandboxError, OSError) as error:
             refusals.append(f"{name}: {error}{_advice(name, error)}")
-            if sandbox:
-                sandbox.close()
     raise SandboxError(f"{REFUSAL}{'; '.join(refusals)}")
 
 
@@ -58,15 +55,21 @@ def _advice(name: str, error: Exception) -> str:
     return ""
 
 
-def prove(sandbox: Sandbox) -> None:
+def prove(sandbox: Sandbox, policy: Policy) -> None:
     with tempfile.NamedTemporaryFile(dir=sandbox.scratch) as canary, socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         listener.listen()
         targets = f"{canary.name}\n{listener.getsockname()[1]}\n{os.getpid()}\n"
-        run = run_script(sandbox, _PROBE, targets, Limits())
+        if policy.executes:
+            python = [backends.interpreter(), "-I", "-S", "-c", _PROBE]
+            command = Command(python, runtime.library_variables(), policy)
+            run = run_command(sandbox, command, targets, Limits())
+        else:
+            run = run_script(sandbox, _PROBE, targets, Limits(), policy=policy)
     *escapes, last = run.stdout.splitlines() or [""]
     if last != "done":
-        reason = run.raised.traceback.rpartition("\n")[2] if run.raised else run.ending.describe()
+        said = run.raised.traceback if run.raised else run.stderr.strip()
+        reason = said.rpartition("\n")[2] or run.ending.describe()
         raise SandboxError(f"the self-test did not finish: {reason}")
-    if escapes:
+    if escapes := [name for name in escapes if not (policy.spawns and name == "start a process")]:
         raise SandboxError(f"in the self-test, a program could {', '.join(escapes)}")

@@ -8,7 +8,7 @@ import threading
 import traceback
 from typing import BinaryIO, NoReturn
 
-from solidcoder.errors import SandboxError, SolidcoderError
+from solidcoder.errors import CannotRun, SandboxError, SolidcoderError
 from solidcoder.sandbox.selftest import open_sandbox
 
 
@@ -43,6 +43,8 @@ def main() -> None:
             job, arguments = pickle.load(jobs)
             try:
                 result = job(sandbox, *arguments)
+            except CannotRun as error:
+                result = error
             except SandboxError:
                 raise  # the pool starts a new worker and tries again
             except SolidcoderError as error:

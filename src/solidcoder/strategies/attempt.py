@@ -56,7 +56,7 @@ class Attempt(Lineup):
         return self._attacks[code]
 
     def has_seen(self, code: str | None) -> bool:
-        return code in self._candidates
+        return any(candidate.code == code for candidate in self._candidates.values())
 
     async def test(self, code: str | None) -> Candidate | None:
         """Record a program, and run the examples and the suite on it. None: there is no program."""

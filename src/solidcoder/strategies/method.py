@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from solidcoder.errors import InputError
+from solidcoder.languages import PYTHON
 from solidcoder.strategies import SECOND_PASSES, STRATEGIES
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options, parse_parts
+
+_READ_PYTHON = ("ldb", "mgdebugger")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class Method:
                 if number:  # what the second pass wrote must face the same harness
                     await attempt.examine()
                 attempt.last = attempt.best  # adaptive undoes bad fixes, so this is its answer
+
+    def check_language(self, language: str) -> None:
+        if language != PYTHON and (names := [n for n in self.passes if n in _READ_PYTHON]):
+            raise InputError(f"{names[0]} looks inside Python code, so it cannot write {language}.")
 
     def describe(self, *, small: bool) -> str:
         """The strategy with the settings that it uses."""

@@ -17,6 +17,7 @@ from solidcoder.verification import variety
 from solidcoder.verification.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
 from solidcoder.verification.oracle import Oracle, check_order
 from solidcoder.verification.rig import Case, Flaw, Origin, Rig
+from solidcoder.verification.stand_ins import parts_of
 
 _MOST_EXAMPLES = 30
 _LONGEST_EXAMPLE = 20_000  # beyond it, a brute force has no chance
@@ -46,7 +47,7 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
             loaded = harness.load()[1]
         except Unloadable as error:
             return Audit(None, (Flaw.of("it cannot be loaded", str(error)),))
-        parts = frozenset(part for part in PARTS if part in loaded["parts"])
+        parts = frozenset(part for part in PARTS if part in loaded["parts"]) | parts_of(problem)
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
         known = _examples_as_cases(harness, problem)

@@ -19,6 +19,7 @@ class Trust(Enum):
 
 def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
     whose = "your harness's" if trust is Trust.USER else "a model-written"
+    whose = "your" if rig.problem.reference and rig.oracles == ("reference",) else whose
     search, failure, rate = searched.search, searched.failure, 0.0
     if failure and searched.crashed_on_all and not _is_vouched_for(rig, failure):
         status, failure = Status.EXAMPLES_ONLY, None
@@ -49,7 +50,12 @@ def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
 
 def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[Status, str]:
     kind, verdict, rules = failure.shown.kind, failure.shown.verdict, rig.problem.rules
-    if kind in (Kind.REFERENCE, Kind.PROPERTY):
+    offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
+    if failure.by_sanitizer:
+        offence = "has undefined behaviour"
+    elif kind is Kind.REFERENCE and rig.problem.reference:
+        offence = "disagrees with your reference"
+    elif kind in (Kind.REFERENCE, Kind.PROPERTY):
         offence = (
             f"disagrees with {whose} reference"
             if kind is Kind.REFERENCE
@@ -60,7 +66,6 @@ def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[
         return Status.FAILED, offence + (", and lost the dispute" if trust is Trust.UPHELD else "")
     if verdict is Verdict.TIME_LIMIT and rules.time_limit is None:
         return Status.SUSPECT, "does not end on one case, though no time limit is stated"
-    offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
     if trust is Trust.DOUBTED and "valid" not in rig.parts:
         return Status.SUSPECT, f"{offence} on a model-written case that may not be valid"
     return Status.FAILED, f"{offence} on a valid case"

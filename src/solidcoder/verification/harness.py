@@ -3,7 +3,7 @@
 import ast
 import functools
 import json
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
@@ -17,6 +17,7 @@ from solidcoder.sandbox.guest import values, wire
 from solidcoder.sandbox.limits import Limits, Overrun
 from solidcoder.sandbox.scripts import Raised, parse_message
 from solidcoder.verification.rig import Case, Origin, Rig
+from solidcoder.verification.stand_ins import StandIns, parts_of
 
 Order = tuple[Any, ...]  # the name of a method in `guest.harness`, and its arguments
 
@@ -44,6 +45,7 @@ class HarnessProcess:
         self._sandbox, self._rig = sandbox, rig
         self._life = ExitStack()
         self._child: Child | None = None
+        self.stand_ins = StandIns(sandbox, rig)
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +60,7 @@ class HarnessProcess:
         task = {
             "mode": "harness",
             "source": self._rig.source,
-            "dropped": sorted(self._rig.dropped),
+            "dropped": sorted(self._rig.dropped | parts_of(self._rig.problem)),
             "valid_asserts": _valid_asserts(self._rig.source),
             "in_place": self._rig.in_place,
             "name": function and function.name,
@@ -77,6 +79,15 @@ class HarnessProcess:
         self, orders: Sequence[Order], seconds: float = PATIENCE
     ) -> Generator[wire.Message, None, None]:
         """One for each order. An order that ends the process gets a reply that says so."""
+        if not parts_of(self._rig.problem):
+            yield from self._own_replies(orders, seconds)
+            return
+        for order in orders:
+            yield self.stand_ins.carry_out(
+                order, seconds, lambda own: next(self._own_replies([own], seconds))
+            )
+
+    def _own_replies(self, orders: Sequence[Order], seconds: float) -> Iterator[wire.Message]:
         done, child = 0, None
         try:
             while done < len(orders):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from solidcoder.findings import Counterexample
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.problem import KeptCase
+from solidcoder.problem import KeptCase, Program
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification import replaying, waves
@@ -34,26 +34,27 @@ class Replayer:
     def __init__(self, pool: Jobs, rig: Rig) -> None:
         self._pool, self._rig = pool, rig
         self._cases: dict[str, asyncio.Future[Case | str]] = {}
-        self._replays: dict[tuple[str, str], Replay] = {}
+        self._replays: dict[tuple[Program, str], Replay] = {}
 
-    def remember(self, code: str, failure: Failure) -> None:
+    def remember(self, program: Program, failure: Failure) -> None:
         text = failure.shown.input
-        self._replays[code, text] = failure, as_outcome(failure.shown, kept_case(text))
+        self._replays[program, text] = failure, as_outcome(failure.shown, kept_case(text))
 
-    async def replay(self, code: str, tests: Iterable[KeptCase]) -> list[Replay]:
-        return await asyncio.gather(*(self._replay(code, test) for test in tests))
+    async def replay(self, program: Program, tests: Iterable[KeptCase]) -> list[Replay]:
+        return await asyncio.gather(*(self._replay(program, test) for test in tests))
 
-    async def _replay(self, code: str, test: KeptCase) -> Replay:
-        if (code, test.input) not in self._replays:
-            self._replays[code, test.input] = await self._run(code, test)
-        failure, outcome = self._replays[code, test.input]
+    async def _replay(self, program: Program, test: KeptCase) -> Replay:
+        if (program, test.input) not in self._replays:
+            self._replays[program, test.input] = await self._run(program, test)
+        failure, outcome = self._replays[program, test.input]
         return failure, replace(outcome, test=test)
 
-    async def _run(self, code: str, test: KeptCase) -> Replay:
+    async def _run(self, program: Program, test: KeptCase) -> Replay:
         if test.input not in self._cases:
             drawing = self._pool.run(waves.draw_kept, self._rig, test)
             self._cases[test.input] = asyncio.ensure_future(drawing)
         if isinstance(case := await self._cases[test.input], str):
             return None, Outcome(test, Verdict.BROKEN_TEST, excerpt(test.input), detail=case)
-        judgement, outcome = await self._pool.run(replaying.replay, self._rig, code, case)
+        rig = self._rig.in_language(program.language)
+        judgement, outcome = await self._pool.run(replaying.replay, rig, program.code, case)
         return judgement if isinstance(judgement, Failure) else None, outcome

@@ -37,6 +37,7 @@ class Passed(Enum):
 class Failure:
     case: Case
     shown: Counterexample
+    by_sanitizer: bool = False  # the usual build passes the case
 
 
 Judgement = Passed | Failure

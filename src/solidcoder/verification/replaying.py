@@ -12,6 +12,7 @@ from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification.harness import HarnessProcess
 from solidcoder.verification.oracle import Failure, Judgement, Oracle, Passed
 from solidcoder.verification.rig import Case, Origin, Rig
+from solidcoder.verification.sanitizing import Sanitizer
 from solidcoder.verification.shrinking import Shrinker
 from solidcoder.verification.subject import Subject
 
@@ -25,6 +26,7 @@ def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement
     with HarnessProcess(sandbox, rig) as harness:
         oracle = Oracle(sandbox, rig, harness)
         judgement = oracle.judge(case, output, _CHECK_SECONDS)
+        judgement = Sanitizer(sandbox, rig, code, oracle).review(case, judgement)
     expected, detail = excerpt(oracle.wanted(case)), ""
     if isinstance(judgement, Failure):
         shown = judgement.shown
@@ -74,7 +76,15 @@ def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
     if failure.case.origin is Origin.EDGE:
         return failure
     with HarnessProcess(sandbox, rig) as harness, Subject(sandbox, rig, code) as subject:
-        smallest = Shrinker(rig, harness, Oracle(sandbox, rig, harness), subject, failure).shrink()
+        oracle = Oracle(sandbox, rig, harness)
+
+        def judge(case: Case, seconds: float) -> Judgement:
+            subject.seconds = min(subject.seconds, seconds)
+            return oracle.judge(case, subject.output(case))
+
+        sanitize = Sanitizer(sandbox, rig, code, oracle).failure
+        shrinker = Shrinker(rig, harness, sanitize if failure.by_sanitizer else judge, failure)
+        smallest = shrinker.shrink()
     return _again(sandbox, rig, code, smallest.case) or failure
 
 

@@ -1,11 +1,12 @@
 """A harness as the search uses it, and the cases that it makes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any, NamedTuple
 
 from solidcoder.judge.excerpts import excerpt, show
+from solidcoder.languages import LANGUAGES
 from solidcoder.problem import Problem
 from solidcoder.sandbox.guest import values
 
@@ -62,6 +63,15 @@ class Rig:
     @property
     def oracles(self) -> tuple[str, ...]:
         return tuple(part for part in ("reference", "check") if part in self.parts)
+
+    def in_language(self, language: str) -> "Rig":
+        """For one program; those that share a harness need not share a language."""
+        return replace(self, problem=replace(self.problem, language=language))
+
+    @property
+    def start_up(self) -> float:
+        """The seconds to add to any short allowance for the program."""
+        return LANGUAGES[self.problem.language].starts_in
 
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""

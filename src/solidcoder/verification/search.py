@@ -6,7 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from solidcoder.findings import Kind
+from solidcoder.judge import sanitizers
 from solidcoder.judge.programs import limits_of
+from solidcoder.languages import PYTHON
+from solidcoder.problem import Program
 from solidcoder.program import Search, Verdict
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification import coverage, replaying, waves
@@ -17,6 +20,7 @@ from solidcoder.verification.trying import Tried, gist_of, try_cases
 BACKSTOP_SECONDS = 20.0
 _MOST_CASES = 5_000_000  # their hashes are kept
 _MOST_COMPARED = 20_000
+_LATER_SANITIZED = 20  # after the first cycle, one case in so many: each costs four plain runs
 
 
 class Corpus:
@@ -62,13 +66,14 @@ class Searched:
 
 async def search(
     corpus: Corpus,
-    code: str,
+    program: Program,
     *,
     rivals: int = 0,
     progress: Callable[[Searched], None] = lambda so_far: None,
 ) -> Searched:
     """`rivals` is the number of other programs that share the pool, and will be compared."""
-    hunt = _Hunt(corpus, code, comparing=rivals > 0)
+    hunt = _Hunt(corpus, program, comparing=rivals > 0)
+    await hunt.prepare()
     lanes = max(1, corpus.pool.size // (1 + rivals))
     while numbers := hunt.next_waves(lanes):
         await hunt.face(numbers)
@@ -79,15 +84,25 @@ async def search(
 
 
 class _Hunt:
-    def __init__(self, corpus: Corpus, code: str, *, comparing: bool) -> None:
-        self._corpus, self._code, self._comparing = corpus, code, comparing
-        self._pool, self._rig = corpus.pool, corpus.rig
+    def __init__(self, corpus: Corpus, program: Program, *, comparing: bool) -> None:
+        self._corpus, self._code, self._comparing = corpus, program.code, comparing
+        self._pool, self._rig = corpus.pool, corpus.rig.in_language(program.language)
+        self._sanitizing = sanitizers.applies(self._rig.problem)
         self._seen = set(map(hash, self._rig.examples))
-        self._unreached = coverage.lines_of(code, bool(self._rig.problem.function))
+        self._unreached = None
+        if program.language == PYTHON:
+            self._unreached = coverage.lines_of(program.code, bool(self._rig.problem.function))
         self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
         self._number = self._last_fruitful = 0
         self._cut_short = False
         self.found = Searched(Search(oracles=self._rig.oracles))
+
+    async def prepare(self) -> None:
+        """Build with sanitizers now, so that it takes none of the search's time."""
+        job = (sanitizers.obstacle, self._rig.problem, self._code)
+        if self._sanitizing and (reason := await self._pool.run(*job)):
+            self._sanitizing = False
+            self.found.notes.append(f"It could not be run with sanitizers: {reason}")
 
     def next_waves(self, lanes: int) -> range:
         end = self._number + lanes
@@ -108,7 +123,7 @@ class _Hunt:
         batches = [self._unseen(wave.cases) for wave in drawn]
         self._seconds_left -= max(wave.seconds for wave in drawn)
         self._cut_short |= any(wave.cut_short for wave in drawn)
-        results = await asyncio.gather(*map(self._try, batches))
+        results = await asyncio.gather(*map(self._try, numbers, batches))
         self._seconds_left -= max(tried.seconds for tried in results)
         for number, batch, tried in zip(numbers, batches, results, strict=True):
             self._last_fruitful = number if batch else self._last_fruitful
@@ -122,12 +137,13 @@ class _Hunt:
         self._seen.update(hash(case.data) for case in unseen)
         return unseen
 
-    async def _try(self, cases: list[Case]) -> Tried:
+    async def _try(self, number: int, cases: list[Case]) -> Tried:
         if not cases:
             return Tried()
         seconds = min(max(self._seconds_left, 0.5), BACKSTOP_SECONDS / 4)
         how = (self._unreached or frozenset(), seconds, self._comparing, self.found.is_slow)
-        return await self._pool.run(try_cases, self._rig, self._code, cases, *how)
+        every = self._sanitizing * (1 if number < waves.WAVES_A_CYCLE else _LATER_SANITIZED)
+        return await self._pool.run(try_cases, self._rig, self._code, cases, *how, every)
 
     def _count(self, tried: Tried) -> None:
         found, search = self.found, self.found.search
@@ -135,6 +151,7 @@ class _Hunt:
             search,
             cases=search.cases + tried.ran,
             checked_cases=search.checked_cases + tried.checked,
+            sanitized_cases=search.sanitized_cases + tried.sanitized,
         )
         found.check_broke += tried.check_broke
         found.broke_on = found.broke_on or tried.broke_on

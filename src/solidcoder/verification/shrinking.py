@@ -2,19 +2,19 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from solidcoder.sandbox.guest import values, wire
 from solidcoder.verification.harness import HarnessProcess
 from solidcoder.verification.mutation import Mutator
-from solidcoder.verification.oracle import Failure, Oracle
-from solidcoder.verification.rig import Origin, Rig
-from solidcoder.verification.subject import Subject
+from solidcoder.verification.oracle import Failure, Judgement
+from solidcoder.verification.rig import Case, Origin, Rig
 
 _MOST_CALLS, _MOST_RUNS = 3000, 300
 _MOST_PROPOSALS = 10_000
 _MOST_SECONDS = 2.0
+_SLOW_STARTS = 40  # runs that a language which is slow to start gets besides
 _QUICK = 0.25  # seconds; a smaller case that is slower than this is no help
 _LENGTHS = 6  # a generator picks its lengths first
 _MUTATIONS = 400
@@ -30,19 +30,21 @@ class _Spent(Exception):
 class Shrinker:
     rig: Rig
     harness: HarnessProcess
-    oracle: Oracle
-    subject: Subject
+    judge: Callable[[Case, float], Judgement | None]  # given a case and its seconds
     best: Failure
     _choices: Choices = field(default_factory=list)
     _size: int = 1
     _proposals: int = 0
     _fails: dict[str, Failure | None] = field(default_factory=dict)
-    _deadline: float = field(default_factory=lambda: time.monotonic() + _MOST_SECONDS)
+    _deadline: float = 0.0
 
     def shrink(self) -> Failure:
-        self.subject.seconds = min(self.subject.seconds, _QUICK)
+        self._deadline = time.monotonic() + _MOST_SECONDS + _SLOW_STARTS * self.rig.start_up
         try:
-            if recipe := self.best.case.recipe:
+            if self.rig.problem.generator:
+                self._by_mutation()
+                self._by_seeds()
+            elif recipe := self.best.case.recipe:
                 self._size = recipe[1]
                 if self._accepts(self.harness.ask("record", *recipe), first=True):
                     self._through_the_generator()
@@ -112,7 +114,18 @@ class Shrinker:
             middle = (low + high) // 2 if high < 8 * low else int((low * high) ** 0.5) + 1
             low, high = (low, middle) if fails_at(sign * middle) else (middle, high)
 
+    def _by_seeds(self) -> None:
+        """A generator program has no choices to edit, but may make a shorter case that fails."""
+        for seed in range(_MOST_PROPOSALS):
+            self._spend()
+            text = self.harness.stand_ins.generate(seed, _QUICK).get("case")
+            is_shorter = text and len(text) < len(self.best.case.value)
+            if is_shorter and self._accepts(self.harness.ask("vet", text, seconds=_QUICK)):
+                self._by_mutation()
+
     def _by_mutation(self) -> None:
+        if "valid" not in self.rig.parts:
+            return
         mutator = Mutator(random.Random(0), self.rig.problem, [self.best.case.value])
         for _ in range(_MUTATIONS):
             smaller = mutator.mutate(value := self.best.case.value)
@@ -125,13 +138,16 @@ class Shrinker:
             self._size = size or self._size
         return accepted
 
-    def _accepts(self, reply: wire.Message, *, first: bool = False) -> bool:
-        """Take the reply's case as the best if it is simpler, and fails in the same way."""
+    def _spend(self) -> None:
         self._proposals += 1
         most_tries = _MOST_CALLS if self.rig.problem.function else _MOST_RUNS
         spent = self._proposals > _MOST_PROPOSALS or len(self._fails) > most_tries
         if spent or time.monotonic() > self._deadline:
             raise _Spent
+
+    def _accepts(self, reply: wire.Message, *, first: bool = False) -> bool:
+        """Take the reply's case as the best if it is simpler, and fails in the same way."""
+        self._spend()
         choices = reply.get("choices", [])
         case = self.harness.case(reply, self.best.case.origin)
         if not case or not _are_choices(choices):
@@ -139,7 +155,7 @@ class Shrinker:
         if not first and _weight(case.data, choices) >= _weight(self.best.case.data, self._choices):
             return False
         if case.data not in self._fails:
-            judgement = self.oracle.judge(case, self.subject.output(case))
+            judgement = self.judge(case, _QUICK + self.rig.start_up)
             alike = isinstance(judgement, Failure) and judgement.shown.kind is self.best.shown.kind
             self._fails[case.data] = judgement if alike and isinstance(judgement, Failure) else None
         if not (failure := self._fails[case.data]):

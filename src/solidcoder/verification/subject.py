@@ -52,7 +52,8 @@ class Subject:
 
     def _run(self, case: Case) -> Output:
         limits = replace(self._limits, cpu_seconds=self.seconds)
-        program = StdinProgram(self._sandbox, self._code, limits, self.cost, watch=self._watch)
+        program = StdinProgram.of(self._sandbox, self._rig.problem, self._code, self.cost, limits)
+        program.watch = self._watch
         try:
             return Answer(wire.dump({"value": program.run(case.value)}))
         except ProgramFailed as failure:

@@ -14,9 +14,11 @@ from solidcoder.verification import coverage
 from solidcoder.verification.harness import HarnessProcess
 from solidcoder.verification.oracle import Failure, Oracle, Passed
 from solidcoder.verification.rig import Case, Origin, Rig
+from solidcoder.verification.sanitizing import Sanitizer
 from solidcoder.verification.subject import Output, Subject
 
 _FIRST_ALLOWANCE = 0.25  # seconds; a slower case is run again, alone, with the whole limit
+_SANITIZED_ALLOWANCE = 1.0
 _MOST_OVERRUNS = 4
 _OVERRUNS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
 _DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
@@ -26,6 +28,7 @@ _DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
 class Tried:
     ran: int = 0
     checked: int = 0
+    sanitized: int = 0
     check_broke: int = 0
     broke_on: str = ""  # the first input and output that `check` could not judge
     failures: list[Failure] = field(default_factory=list)
@@ -43,18 +46,30 @@ def try_cases(
     seconds: float,
     comparing: bool,
     is_slow: bool,
+    sanitize_every: int,
 ) -> Tried:
     """With `comparing`, outputs that no oracle judged are kept, to be held against others'.
 
-    A program that `is_slow` on some mutant already gets no second try on another.
+    A program that `is_slow` on some mutant already gets no second try on another. With
+    `sanitize_every`, one case in so many is run again with sanitizers.
     """
     began = time.monotonic()
     probed = coverage.with_probes(code, unreached)
     with Subject(sandbox, rig, probed, "lines" if unreached else None) as subject:
         ran, outputs = _run(sandbox, rig, code, subject, cases, began + seconds, is_slow)
     with HarnessProcess(sandbox, rig) as harness:
-        judgements = Oracle(sandbox, rig, harness).judge_all(ran, outputs)
+        oracle = Oracle(sandbox, rig, harness)
+        judgements, sanitized = oracle.judge_all(ran, outputs), 0
+        if sanitize_every and not any(isinstance(each, Failure) for each in judgements):
+            sanitizer, deadline = Sanitizer(sandbox, rig, code, oracle), time.monotonic() + seconds
+            for index in range(0, len(ran), sanitize_every):
+                sanitized += 1
+                failure = sanitizer.failure(ran[index], _SANITIZED_ALLOWANCE)
+                judgements[index] = failure or judgements[index]
+                if failure or time.monotonic() > deadline:
+                    break
     tried = Tried(
+        sanitized=sanitized,
         ran=len(ran),
         checked=judgements.count(Passed.CHECKED),
         check_broke=judgements.count(Passed.CHECK_BROKE),
@@ -84,7 +99,7 @@ def _run(
 ) -> tuple[list[Case], list[Output]]:
     limit, overruns = limits_of(rig.problem.rules).cpu_seconds, 0
     is_too_slow = is_slow and cases[0].origin is Origin.MUTATED
-    subject.seconds = min(_FIRST_ALLOWANCE, limit)
+    subject.seconds = min(_FIRST_ALLOWANCE + rig.start_up, limit)
     ran, outputs = [], []
     for case, output in zip(cases, subject.outputs(cases), strict=True):
         if _timed_out(output) and not is_too_slow:

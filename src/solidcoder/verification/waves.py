@@ -17,6 +17,7 @@ _CALLS_A_WAVE, _RUNS_A_WAVE = 500, 100  # a stdin program takes a process for ea
 _CALLS_A_LATER_WAVE = 2000  # a long search gains more from starting fewer processes
 _MOST_EDGES = 500
 _LONGEST_CASE = 200_000  # of JSON, with its answer
+_LARGEST_WAVE = 20_000_000  # from a generator program, which is not told a size
 _MOST_TIME_OUTS = 3
 _MUTANT_SECONDS = 0.1  # a mutant can be far beyond what the reference was written for
 _GENERATIONS = 5
@@ -108,15 +109,18 @@ class _Drawer:
     ) -> Iterator[Case]:
         if time.monotonic() > self.deadline:
             return
-        time_outs = 0
+        time_outs = bulk = 0
+        longest = _LARGEST_WAVE if self.rig.problem.generator else _LONGEST_CASE
         for order, reply in zip(orders, self.harness.replies(orders, seconds), strict=True):
             case = self.harness.case(
                 reply, origin, order[1:] if origin is Origin.GENERATED else None
             )
-            if case and len(case.data) + len(case.expected or b"") <= _LONGEST_CASE:
+            if case and (length := len(case.data) + len(case.expected or b"")) <= longest:
+                bulk += length
                 yield case
             time_outs += "ended" in reply
-            if time_outs >= _MOST_TIME_OUTS or time.monotonic() > self.deadline:
+            is_full = bool(self.rig.problem.generator) and bulk > _LARGEST_WAVE
+            if is_full or time_outs >= _MOST_TIME_OUTS or time.monotonic() > self.deadline:
                 return
 
 

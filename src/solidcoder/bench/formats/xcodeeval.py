@@ -20,7 +20,8 @@ from solidcoder.problem import Rules
 
 TESTS_FILE = "unittest_db.json"
 _NO_TESTS = Unscored(f"the task has no hidden tests in its row or in a {TESTS_FILE} beside it")
-_PYTHON_FACTOR = 3  # by which ExecEval, the official judge, stretches a time limit
+_STRETCH = 3  # of the time limit, by ExecEval, the official judge
+_UNSTRETCHED = ("c", "cpp", "rust")
 
 
 class Tests:
@@ -70,12 +71,14 @@ def read(fields: dict[str, Any]) -> Task:
         for test in row.unittests or ()
     ]
     stated = Rules(_amount(row.time_limit), int(_amount(row.memory_limit) or 0) or None)
-    stretched = replace(stated, time_limit=stated.time_limit and stated.time_limit * _PYTHON_FACTOR)
+    stretched = replace(stated, time_limit=stated.time_limit and stated.time_limit * _STRETCH)
     examples = list(map(Case, row.sample_inputs or (), row.sample_outputs or ()))
+    own_limits = dict.fromkeys(_UNSTRETCHED, limits_of(stated))
+    suite = StdinSuite(cases, rules.xcodeeval, limits_of(stretched), other_limits=own_limits)
     return Task(
         row.src_uid,
         partial(problems.from_stdin, _statement(row), examples, stated),
-        StdinSuite(cases, rules.xcodeeval, limits_of(stretched)) if cases else _NO_TESTS,
+        suite if cases else _NO_TESTS,
     )
 
 

@@ -17,8 +17,7 @@ def graded(run: Callable[[Cost], object]) -> Grade:
     try:
         run(cost)
     except ProgramFailed as failure:
-        reason = last_line(failure.detail)
-        return Grade(failure.verdict, reason, cost.cpu_seconds, cost.memory_mb)
+        return Grade(failure.verdict, failure.gist, cost.cpu_seconds, cost.memory_mb)
     return Grade(Verdict.PASSED, "", cost.cpu_seconds, cost.memory_mb)
 
 

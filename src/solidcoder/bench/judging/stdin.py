@@ -16,8 +16,8 @@ def grade_by_stdin(sandbox: Sandbox, suite: StdinSuite, code: str) -> Grade:
     imports = prelude(suite.imports, code)
 
     def run(number: int, case: Case, cost: Cost) -> None:
-        output = StdinProgram(sandbox, code, suite.limits, cost, imports).run(case.input)
-        if not suite.match(case.expected, output):
+        program = StdinProgram(sandbox, code, suite.limits, cost, imports, language=suite.language)
+        if not suite.match(case.expected, program.run(case.input)):
             raise wrong_on(number)
 
     so_far = Grade(Verdict.PASSED)

@@ -7,6 +7,7 @@ from solidcoder import syntax
 from solidcoder.bench.rows import read_rows
 from solidcoder.bench.runs.records import Run
 from solidcoder.errors import InputError
+from solidcoder.languages import PYTHON
 
 _FIELDS = ("task_id", "completion", "solution", "strategy")
 
@@ -22,8 +23,11 @@ def chosen_strategy(run: Run, name: str | None) -> str:
     return matching[0]
 
 
-def sample(strategy: str, task: str, code: str, solution: str) -> dict[str, Any]:
+def sample(strategy: str, language: str, task: str, code: str, solution: str) -> dict[str, Any]:
     """human-eval reads `completion`, after the prompt. EvalPlus prefers `solution`."""
+    if language != PYTHON:
+        row = zip(_FIELDS, (task, code, solution, strategy), strict=True)
+        return dict(row, language=language)
     must_be_first = any(map(syntax.is_future_import, syntax.statements(code)))
     completion = f"exec({code!r})\n" if must_be_first else code
     return dict(zip(_FIELDS, (task, f"\n{completion}", solution, strategy), strict=True))
@@ -34,4 +38,4 @@ def is_export(path: Path) -> bool:
         first = next(read_rows(path, "samples file"), None)
     except InputError:
         return False
-    return first is not None and tuple(first.fields) == _FIELDS
+    return first is not None and tuple(first.fields) in (_FIELDS, (*_FIELDS, "language"))

@@ -7,7 +7,9 @@ from importlib.metadata import version
 from solidcoder.bench.benchmark import Benchmark
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import InputError
+from solidcoder.languages import PYTHON
 from solidcoder.models import Budget, ModelOptions
+from solidcoder.sandbox import toolchains
 from solidcoder.strategies.method import Method
 from solidcoder.strategies.options import Part, parse_parts
 
@@ -41,10 +43,14 @@ class Plan:
     harness_model: ModelOptions | None
     budget: Budget
     jobs: int
+    language: str = PYTHON
 
     def __post_init__(self) -> None:
+        toolchains.require(self.language)
+        for method in self.methods.values():
+            method.check_language(self.language)
         if not self.tasks:
-            first = next(iter(self.benchmark.tasks.values())).suite
+            first = next(iter(self.benchmark.tasks.values())).suite_for(self.language)
             assert isinstance(first, Unscored)
             raise InputError(f"No task of {self.benchmark.name} can be scored: {first.reason}.")
         if len(self.tasks) * len(self.methods) * self.repeats > MOST_ATTEMPTS:
@@ -53,7 +59,7 @@ class Plan:
     @property
     def tasks(self) -> list[str]:
         tasks = self.benchmark.tasks.values()
-        return [task.id for task in tasks if not isinstance(task.suite, Unscored)]
+        return [t.id for t in tasks if not isinstance(t.suite_for(self.language), Unscored)]
 
     def attempts(self) -> Iterator[tuple[str, str, int]]:
         """Task by task, so that a run which is cut short still compares like with like."""
@@ -67,6 +73,7 @@ class Plan:
             "the benchmark's SHA-256": self.benchmark.digest,
             "the number of tasks (--limit)": len(self.tasks),
             "--strategy": ", ".join(sorted(self.methods)),
+            "--language": self.language,
             "--repeats": self.repeats,
             "--model": model.name,
             "--harness-model": self.harness_model and self.harness_model.name,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from solidcoder.languages import PYTHON
 from solidcoder.usage import Usage
 
 
@@ -39,6 +40,10 @@ class Run:
     settings: dict[str, str]
     facts: dict[str, str]
     records: list[Record]
+
+    @property
+    def language(self) -> str:
+        return self.settings.get("--language", PYTHON)
 
 
 _RECORDS = """

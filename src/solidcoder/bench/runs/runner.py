@@ -52,7 +52,9 @@ async def run(
         stack.callback(lambda: store.add_abandoned(ledger.forfeited))
         for line in (model.line, tester.line):
             line.throttle = Throttle(plan.jobs)
-        runner = _Runner(plan, store, pool, Scorer(pool), model, tester, listener, on_end)
+        runner = _Runner(
+            plan, store, pool, Scorer(pool, plan.language), model, tester, listener, on_end
+        )
         try:
             async with asyncio.timeout(plan.budget.max_time):
                 await runner.work_through(deque(todo))
@@ -102,7 +104,8 @@ class _Runner:
         task = self.plan.benchmark.tasks[record.task]
         code = None
         try:
-            attempt = await self._try(record, task.problem(), journal)
+            problem = replace(task.problem(), language=self.plan.language)
+            attempt = await self._try(record, problem, journal)
             code = attempt.best.code if attempt.best else None
             record = await self._scored(record, task, attempt)
             self._errors_in_a_row = 0
@@ -116,7 +119,8 @@ class _Runner:
         except Exception as error:  # a fault of ours on one odd reply must not end the night's run
             self._errors_in_a_row += record.state is not State.ERROR
             record = replace(record, state=State.ERROR, note=self._failed(error))
-        self.store.end(record, journal.steps, code, code and task.complete(code))
+        whole = code and task.complete(code, self.plan.language)
+        self.store.end(record, journal.steps, code, whole)
         self.on_end(record)
 
     async def _try(self, record: Record, problem: Problem, journal: Journal) -> Attempt:
@@ -133,11 +137,9 @@ class _Runner:
 
     async def _scored(self, record: Record, task: Task, attempt: Attempt) -> Record:
         best, last = attempt.best, attempt.last
-        grade = last_grade = await self.scorer.grade(
-            task, task.complete(best.code) if best else None
-        )
+        grade = last_grade = await self.scorer.grade(task, best.code if best else None)
         if last and last is not best:
-            last_grade = await self.scorer.grade(task, task.complete(last.code))
+            last_grade = await self.scorer.grade(task, last.code)
         if isinstance(grade, Unscored):
             return replace(record, state=State.SKIPPED, note=grade.reason)
         status, reason = best.status() if best else (Status.FAILED, "there is no program")

@@ -14,20 +14,20 @@ _REFERENCES_KEPT = 32  # attempts come task by task, and expected outputs can be
 
 
 class Scorer:
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool, language: str) -> None:
+        self._pool, self._language = pool, language
         self._answered: dict[str, asyncio.Future[ReferenceSuite | Unscored]] = {}
 
-    async def grade(self, task: Task, program: str | None) -> Grade | Unscored:
+    async def grade(self, task: Task, code: str | None) -> Grade | Unscored:
         if isinstance(suite := await self._suite(task), Unscored):
             return suite
-        if program is None:
+        if code is None:
             return Grade(Verdict.WRONG_ANSWER, "there is no program")
-        return await self._pool.run(grade_program, suite, program)
+        return await self._pool.run(grade_program, suite, task.complete(code, self._language))
 
     async def _suite(self, task: Task) -> Suite | Unscored:
         if not isinstance(task.suite, ReferenceSuite):
-            return task.suite
+            return task.suite_for(self._language)
         if task.id not in self._answered:
             if len(self._answered) >= _REFERENCES_KEPT:
                 del self._answered[next(iter(self._answered))]

@@ -1,17 +1,14 @@
 """Where embedded models are kept, and which one the options stand for."""
 
-import os
 from pathlib import Path
 
-import platformdirs
-
+from solidcoder.caches import cache_folder
 from solidcoder.errors import InputError
 from solidcoder.models.embedded.catalog import DEFAULT, FALLBACK, KnownModel
 
 
 def models_folder() -> Path:
-    root = os.environ.get("SOLIDCODER_CACHE") or platformdirs.user_cache_dir("solidcoder")
-    return Path(root).expanduser() / "models"
+    return cache_folder() / "models"
 
 
 def cached_path(model: KnownModel) -> Path:

@@ -7,6 +7,7 @@ from solidcoder.bench import published
 from solidcoder.bench.published import Figure
 from solidcoder.bench.runs.plan import ABLATION
 from solidcoder.bench.runs.summary import Pair, Row, Section
+from solidcoder.languages import PYTHON
 from solidcoder.strategies.options import Part
 
 _WHOLE = "solidcoder"
@@ -49,7 +50,8 @@ class Ablations:
 
 def with_papers(section: Section) -> Published | None:
     format_name = section.facts["format"]
-    if not (figures := published.figures_for(format_name)):
+    in_python = all(row.run.language == PYTHON for row in section.rows)  # as the figures are
+    if not in_python or not (figures := published.figures_for(format_name)):
         return None
     sources: dict[tuple[str, str, str], dict[str, float]] = {}
     for figure in figures:

@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_PR_CAPBSET_DROP = 24
 _SECCOMP_MODE_FILTER = 2
 _LANDLOCK_RESTRICT_SELF = 446  # the same on every architecture
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -28,7 +29,8 @@ class Confinement:
     """Made once, in the fork server, so that little is left for each child to do."""
 
     def __init__(self, policy: dict[str, Any]) -> None:
-        self._slots = policy["slots"]
+        self._slots, self._spawns = policy["slots"], policy["spawns"]
+        self.executes: bool = policy["executes"]
         self._libc = ctypes.CDLL(None, use_errno=True)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if sys.platform == "linux":
@@ -47,6 +49,9 @@ class Confinement:
         _checked(self._libc.capget(header, held))
         # Root keeps one, to read a Python in another user's home. What is visible stays limited.
         kept = held[0] & _CAP_DAC_READ_SEARCH
+        for capability in range(64):  # so that root's `exec` offers none of them again
+            if not kept >> capability & 1:
+                self._prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0)  # only root may
         _checked(self._libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
 
     def restrict_files(self, slot: int) -> None:
@@ -61,6 +66,8 @@ class Confinement:
                 raise OSError(f"Seatbelt refused the profile: {reason.value!r}")
 
     def restrict_process(self, cpu_seconds: int, data_bytes: int, file_bytes: int) -> None:
+        if self._spawns:
+            os.setpgid(0, 0)  # which the filter lets none of them leave
         _lower(resource.RLIMIT_CPU, cpu_seconds)
         _lower(resource.RLIMIT_FSIZE, file_bytes)
         _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)

@@ -9,10 +9,7 @@ from solidcoder.sandbox.guest import loading, watch, wire
 
 
 def run(task: wire.Message) -> int:
-    for name, text in task["files"].items():
-        with open(name, "w", errors="replace") as file:
-            file.write(text)
-    sys.argv = [loading.PROGRAM_FILE, *task["files"]]
+    sys.argv = [loading.PROGRAM_FILE, *task["arguments"]]
     namespace = loading.new_module("__main__")
     namespace["__file__"] = loading.PROGRAM_FILE
 

@@ -1,6 +1,7 @@
 """The fork server: a warm interpreter that starts a confined child for each request."""
 
 import _thread
+import contextlib
 import gc
 import importlib
 import json
@@ -12,7 +13,7 @@ import socket
 import sys
 from typing import NoReturn
 
-from solidcoder.sandbox.guest import function, harness, scratch, script, tester, wire
+from solidcoder.sandbox.guest import command, function, harness, scratch, script, tester, wire
 from solidcoder.sandbox.guest.confine import Confinement
 
 _MODES = {
@@ -24,12 +25,19 @@ _MODES = {
 _OFTEN_IMPORTED = ("bisect", "copy", "heapq", "math", "re", "string", "typing")
 _THREAD_STACK = 16 << 20  # the default would be the main thread's raised limit
 _HIGHEST_DESCRIPTOR = 256  # a worker, whose numbering the server inherits, has about ten open
+_SLOT_KEYS = ("scratch", "landlock")
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main() -> None:
     policy = json.loads(sys.argv.pop())
     confinement = Confinement(policy)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # so that endless output ends the program
+    if policy["executes"]:
+        command.fix_addresses()
+    if native := policy["native_server"]:
+        slots = [str(slot.get(key, -1)) for slot in policy["slots"] for key in _SLOT_KEYS]
+        os.execv(native, [native, str(policy["control"]), policy["seccomp"], *slots])
     _warm_up(policy["packages"])
     children: set[int] = set()
     try:
@@ -47,7 +55,6 @@ def _warm_up(packages: list[str]) -> None:
     for name in _OFTEN_IMPORTED:
         importlib.import_module(name)
     _thread.stack_size(_THREAD_STACK)  # not `threading`, whose fork hook every child would pay for
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # so that endless output ends the program
     gc.collect()
     gc.freeze()  # a child's collector then copies none of these pages
 
@@ -73,6 +80,8 @@ def _serve(control: socket.socket, confinement: Confinement, children: set[int])
 
 def _reap(pid: int) -> bytes:
     os.kill(pid, signal.SIGKILL)
+    with contextlib.suppress(OSError):  # only a compiler has a group of its own
+        os.killpg(pid, signal.SIGKILL)
     _, status, used = os.wait4(pid, 0)
     cpu_seconds = used.ru_utime + used.ru_stime
     exit_code = os.waitstatus_to_exitcode(status)
@@ -96,8 +105,11 @@ def _live(
             os.write(channel, wire.frame(str(error).encode()))
             raise
         wire.send(wire.CONFINED)
-        random.seed(0)
-        task = wire.receive()
-        exit_code = _MODES[task["mode"]](task)
+        if confinement.executes:
+            exit_code = command.run(wire.receive_bytes())
+        else:
+            random.seed(0)
+            task = wire.receive()
+            exit_code = _MODES[task["mode"]](task)
     finally:
         os._exit(exit_code)

@@ -35,6 +35,11 @@ def send(payload: bytes) -> None:
 
 
 def receive() -> Message:
+    message: Message = json.loads(receive_bytes().decode())
+    return message
+
+
+def receive_bytes() -> bytes:
     """Read from the worker, in a child. The worker sends one message and awaits the answer."""
     data = bytearray()
     while len(data) < LENGTH.size or len(data) < LENGTH.size + LENGTH.unpack_from(data)[0]:
@@ -42,5 +47,4 @@ def receive() -> Message:
         if not chunk:
             os._exit(0)
         data += chunk
-    message: Message = json.loads(data[LENGTH.size :].decode())
-    return message
+    return bytes(data[LENGTH.size :])
