@@ -18,7 +18,7 @@ _STRAY = re.compile(
     r"attempting double-free|[\w-]+-param[\w-]*).*\n(READ|WRITE)?"
 )
 _LIBRARY = re.compile(r"::([\w\[\]]+)\(.*Assertion '(.*)' failed")
-_FRAME = re.compile(r"#\d+ .* (solution\.\w+):(\d+)")
+_FRAME = re.compile(r"#\d+ .*[ /](solution\.\w+):(\d+)")
 
 
 def applies(problem: Problem) -> bool:
