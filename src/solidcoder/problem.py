@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from solidcoder.languages import PYTHON
+from solidcoder.project import Home
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Function:
     name: str
     stub: str
     owner: str | None = None  # the class of a method, such as "Solution"
+    home: Home | None = None  # of a function in a user's repository
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ class Problem:
     notes: tuple[str, ...] = ()  # what the reader left out or assumed, for the user to see
     harness: Harness | None = None  # the user's, or saved by an earlier run
     kept_cases: tuple[KeptCase, ...] = ()  # saved by an earlier run
+    secret: tuple[Example, ...] = ()  # a package's other tests, which no model is shown
     language: str = PYTHON  # of the programs that answer it
     generator: Program | None = None  # the user's, in place of the harness's `generate`
     reference: Program | None = None  # likewise

@@ -47,10 +47,10 @@ def in_language(problem: Problem, wanted: str | None, start: Source | None) -> P
 
 
 def solve(request: Request, listener: Listener) -> Result:
-    return _Solving(request, listener).finish()
+    return Solving(request, listener).finish()
 
 
-class _Solving(Run[Result]):
+class Solving(Run[Result]):
     def __init__(self, request: Request, listener: Listener) -> None:
         small, self._strategy = request.model.embedded, request.method.strategy
         self._request = request
@@ -72,7 +72,7 @@ class _Solving(Run[Result]):
         super().__init__(folder, listener)
 
     async def work(self) -> None:
-        request, problem = self._request, self._request.problem
+        request, problem = self._request, replace(self._request.problem, secret=())
         self.emit(ProblemRead(problem))
         async with AsyncExitStack() as stack:
             pool = stack.enter_context(Pool())

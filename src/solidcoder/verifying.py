@@ -40,10 +40,10 @@ class Request:
 
 
 def verify(request: Request, listener: Listener) -> Verification:
-    return _Verifying(request, listener).finish()
+    return Verifying(request, listener).finish()
 
 
-class _Verifying(Run[Verification]):
+class Verifying(Run[Verification]):
     def __init__(self, request: Request, listener: Listener) -> None:
         check_languages(request.problem, [program.language for program in request.programs])
         self._request = request
@@ -89,6 +89,8 @@ class _Verifying(Run[Verification]):
     async def _try_out(self, lineup: Lineup) -> None:
         distinct = {candidate.program: candidate for candidate in self._programs.values()}
         await asyncio.gather(*map(lineup.try_out, distinct.values()))
+        secret = self._request.problem.secret
+        await asyncio.gather(*(lineup.face(each, secret) for each in lineup.contenders))
 
     async def _examine(self, lineup: Lineup) -> None:
         await lineup.examine()

@@ -144,4 +144,4 @@ def test_the_papers_mbpp_has_typing_in_scope(grade):
     row = {"name": "mbpp_3_size", "language": "py", "prompt": "def size(x: List[int]):\n    ...\n"}
     row["test"] = "def check(f):\n    assert f([5]) == 1\ncheck(size)\n"
     assert grade(row, "def size(x: Sequence): return len(x)").passed
-    assert grade(row | {"language": "rs"}, "") == Unscored("the language is rs")
+    assert grade(row | {"language": "rs"}, "") == Unscored("the language is rust")

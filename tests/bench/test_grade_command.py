@@ -72,7 +72,7 @@ def test_what_is_not_scored_is_named_and_keeps_its_row(command, save, benchmark,
     done = command("grade", benchmark, save("s.jsonl", *given), "-o", results, "--json")
     assert (done.code, done.json["pass@1"], done.json["samples"]) == (0, 1.0, 1)
     assert "no such task: 1 sample of Toy/9" in done.err
-    assert "the language is C++: 1 sample of Toy/0" in done.err
+    assert "the language is cpp: 1 sample of Toy/0" in done.err
     assert [row["passed"] for row in read(results)] == [None, None, True]
 
 

@@ -162,7 +162,7 @@ def test_a_bad_problem_gets_one_line(command, tmp_path, content, cause):
         ("--time-limit=nan", "time limit"),
         ("--price=cheap", "IN,OUT"),
         ("--model=gpt", "PROVIDER:NAME"),
-        ("--language=cobol", "only python"),
+        ("--language=cobol", "choose from python"),
         ("--max-tokens=many", "--max-tokens"),
         ("--no-such-flag", "--no-such-flag"),
     ],

@@ -55,7 +55,7 @@ Tolerance = Annotated[
     float | None, option("E", "Error allowed in decimals. Default: the problem's, or 1e-6.")
 ]
 Checker = Annotated[
-    Path | None, option("PROGRAM", "A Python program that judges outputs, as testlib's do.")
+    Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")
 ]
 
 ModelName = Annotated[
@@ -98,10 +98,6 @@ def check_counts(**counts: int | None) -> None:
             raise InputError(f"--{name} takes a number from 1 up, not {count}.")
 
 
-def path_of(problem: str) -> Path | None:
-    return Path(problem) if problem != "-" and Path(problem).exists() else None
-
-
 def load_problem(
     source: str,
     time_limit: float | None,
@@ -109,19 +105,14 @@ def load_problem(
     tolerance: float | None,
     checker: Path | None,
 ) -> "Problem":
-    from solidcoder import readers
-    from solidcoder.bench.names import split_reference
+    from solidcoder import loading, readers
     from solidcoder.readers.overrides import with_rules
+    from solidcoder.reports.progress import Progress
+    from solidcoder.reports.terminal import Terminal
 
     if source == "-":
         problem = readers.parse_problem(readers.read_stdin())
-    elif reference := split_reference(source):
-        from solidcoder.bench import benchmark
-        from solidcoder.reports.progress import Progress
-        from solidcoder.reports.terminal import Terminal
-
-        with Progress(Terminal(stderr=True)) as progress:
-            problem = benchmark.load_problem(*reference, progress)
     else:
-        problem = readers.read_problem(Path(source))
+        with Progress(Terminal(stderr=True)) as progress:
+            problem = loading.load_problem(source, progress)
     return with_rules(problem, time_limit, memory_limit, tolerance, checker)

@@ -49,7 +49,7 @@ def solve(
     """
     stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
 
-    from solidcoder import readers, solving
+    from solidcoder import loading, readers, solving
     from solidcoder.models import Budget, model_options
     from solidcoder.strategies.method import Method
 
@@ -60,7 +60,7 @@ def solve(
     draft = readers.read_source(start, with_headers=False) if start else None
     request = solving.Request(
         problem=solving.in_language(stated, language, draft),
-        source=arguments.path_of(problem),
+        source=loading.path_of(problem),
         output=output,
         method=Method(named, tuple(without or ()), plans, repairs, attacks),
         model=options,

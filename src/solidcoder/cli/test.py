@@ -34,7 +34,7 @@ def replay(
     stated = replace(stated, language=given.language)
     check_languages(stated, [given.language])
     Terminal(stderr=True).notes(stated.notes)
-    if not (tests := stated.examples + stated.attacks + stated.kept_cases):
+    if not (tests := stated.examples + stated.secret + stated.attacks + stated.kept_cases):
         raise InputError(f"There is nothing to run: no example or saved test is in {problem}.")
     with Pool() as pool:
         outcomes = blocking.run(run_saved_tests(pool, stated, given.code))

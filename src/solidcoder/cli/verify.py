@@ -53,7 +53,7 @@ def verify(
     """Search for the smallest input that breaks each PROGRAM, and name the best."""
     stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
 
-    from solidcoder import readers, verifying
+    from solidcoder import loading, readers, verifying
     from solidcoder.investigation.investigator import Effort
     from solidcoder.models import Budget, model_options
     from solidcoder.readers.overrides import with_helpers
@@ -75,7 +75,7 @@ def verify(
     request = verifying.Request(
         problem=stated,
         programs=tuple(map(readers.read_source, programs)),
-        source=arguments.path_of(problem),
+        source=loading.path_of(problem),
         output=output,
         effort=Effort(seed, seconds),
         model=options,

@@ -25,7 +25,7 @@ class Keeper:
         self._pool, self._listener = pool, listener
         self.model = model
         self.stopped: str | None = None  # why a call could not be made
-        self._problem = replace(problem, attacks=(), harness=None, kept_cases=())
+        self._problem = replace(problem, secret=(), attacks=(), harness=None, kept_cases=())
         given = problem.harness
         if problem.generator and (not given or given.by_model):  # the user's word alone, then
             given = Harness("", by_model=False)

@@ -20,7 +20,7 @@ class Judge:
     def __init__(self, pool: Jobs, problem: Problem) -> None:
         self._pool = pool
         self._problem = replace(problem, statement="", attacks=(), harness=None, kept_cases=())
-        self._problem = replace(self._problem, generator=None, reference=None)
+        self._problem = replace(self._problem, secret=(), generator=None, reference=None)
 
     def in_language(self, language: str) -> "Judge":
         return Judge(self._pool, replace(self._problem, language=language))
