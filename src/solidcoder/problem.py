@@ -1,6 +1,7 @@
 """What is to be solved, and the tests that a program for it faces."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from solidcoder.languages import PYTHON
 from solidcoder.project import Home
@@ -39,6 +40,7 @@ class Example:
     name: str
     input: str
     output: str
+    flags: tuple[str, ...] | None = None  # in place of `Checker.flags`, for this test
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,20 @@ class KeptCase:
 
 Test = Example | Attack | KeptCase
 
+Convention = Literal["testlib", "kattis", "oj"]
+LetterCase = Literal["yes-no", "any", "exact"]  # "yes-no": only those words may be in any case
+Spacing = Literal["any", "lines", "exact"]  # "lines": any spaces, but the same tokens on each line
+Numbers = Literal["decimals", "all", "text"]  # the expected tokens that get a tolerance
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Decides whether an output is right, in place of the comparison."""
+
+    program: Program | None  # None: Kattis's default validator, for tests whose flags differ
+    convention: Convention = "testlib"  # how it is called, and how it answers
+    flags: tuple[str, ...] = ()  # a Kattis validator's last arguments
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -81,14 +97,19 @@ class Rules:
     exact: bool = False  # stdout must match character for character, line endings apart
     any_order: bool = False  # the items of a returned list may come in any order
     any_inner_order: bool = False  # with `any_order`: so may the items of the lists inside it
-    checker: str | None = None  # the source of a Python program that decides instead
+    checker: Checker | None = None
     input_file: str | None = None  # the program also finds its input in this file
     output_file: str | None = None  # and may write its output here
+    absolute_tolerance: float | None = None  # None: `tolerance`
+    relative_tolerance: float | None = None  # likewise
+    letter_case: LetterCase = "yes-no"
+    spacing: Spacing = "any"
+    numbers: Numbers = "decimals"
 
 
 @dataclass(frozen=True)
 class Problem:
-    statement: str
+    statement: str  # empty where only tests were given
     function: Function | None = None  # None: the program reads stdin and writes stdout
     examples: tuple[Example, ...] = ()
     attacks: tuple[Attack, ...] = ()  # saved by an earlier run

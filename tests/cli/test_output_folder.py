@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from scripted import FUNCTION, STDIN, ScriptedModel, block
 
+from solidcoder.problem import Checker, Program
 from solidcoder.readers import read_problem
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").iterdir())
@@ -67,7 +68,7 @@ def test_the_folder_is_the_same_problem(example, solve, tmp_path):
     solve(STDIN, "--strategy=direct", "--tolerance=0.01", "--checker", checker, problem=example)
     given, saved = read_problem(example), read_problem(tmp_path / "out")
     assert (saved.statement.strip(), saved.function) == (given.statement.strip(), given.function)
-    assert saved.rules == replace(given.rules, tolerance=0.01, checker="pass\n")
+    assert saved.rules == replace(given.rules, tolerance=0.01, checker=Checker(Program("pass\n")))
     assert len(given.examples) > 0
     for before, after in zip(given.examples, saved.examples, strict=True):
         assert (after.input.strip(), after.output.strip()) == (

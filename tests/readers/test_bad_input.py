@@ -53,7 +53,6 @@ def test_a_broken_stub_names_the_line(tmp_path):
         ("time_limit", [0, -1, math.nan, math.inf, True, "1", 10**5000]),
         ("memory_limit", [0, 1.5, math.nan, math.inf, 2**40]),
         ("tolerance", [-1e-6, 1, math.nan]),
-        ("checker", ["", "def", "(" * 1000]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

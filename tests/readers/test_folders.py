@@ -3,7 +3,7 @@ import os
 import pytest
 
 from solidcoder.errors import InputError
-from solidcoder.problem import Attack, Example, Function, Problem, Rules
+from solidcoder.problem import Attack, Checker, Example, Function, Problem, Program, Rules
 from solidcoder.readers import read_problem
 
 STATEMENT = "Add.\nTime limit: 3 seconds\nInput: 1 2\nOutput: 3\nInput: 2 2\nOutput: 4\n"
@@ -65,7 +65,7 @@ def test_a_saved_folder_is_taken_as_it_is(folder):
         Function("add", STUB),
         (Example("sample-2", "add(2, 2)", "raises ValueError"),),
         (Attack("attack-1", "assert add(0, 0) == 0\n"),),
-        Rules(exact=True, checker="pass\n"),
+        Rules(exact=True, checker=Checker(Program("pass\n"))),
     )
 
 
@@ -90,6 +90,22 @@ def test_a_stub_gives_the_statements_examples_their_function(folder):
         ({"problem.toml": "format ="}, "not valid TOML"),
         ({"problem.toml": "checker = 'c.py'"}, "not a file inside"),
         ({"problem.toml": "checker = 'c.py'", "c.py": "int main() {"}, "c.py: .*not valid Python"),
+        ({"problem.toml": "checker = 'c.py'", "c.py": "(" * 1000}, "c.py: .*not valid Python"),
+        ({"problem.toml": "checker = 'c.py'", "c.py": ""}, "c.py.* is empty"),
+        ({"problem.toml": "checker_convention = 'icpc'"}, "one of testlib, kattis, oj"),
+        ({"problem.toml": "checker_convention = 'oj'"}, "needs a checker"),
+        ({"problem.toml": "checker_flags = ['a']"}, 'needs checker_convention = "kattis"'),
+        ({"problem.toml": "checker_flags = 'a'"}, "a list of words"),
+        ({"problem.toml": "compare = ['exact']"}, "one of exact-match"),
+        ({"problem.toml": "spacing = true"}, "one of any, lines, exact"),
+        ({"problem.toml": "relative_tolerance = nan"}, "from 0 up"),
+        ({"problem.toml": "stdin = true\nfunction = 'f'"}, "not both"),
+        ({"problem.toml": "input_file = '../in.txt'"}, "input_file: .*plain name"),
+        ({"problem.toml": "input_file = 'Program'"}, "input_file: .*plain name"),
+        ({"problem.toml": "output_file = 'solution.txt'"}, "output_file: .*plain name"),
+        ({"problem.toml": "output_file = 'Main.class'"}, "output_file: .*plain name"),
+        ({"problem.toml": "input_file = 'a'\noutput_file = 'A'"}, "cannot both be"),
+        ({"1.in": "", "1.out": "", "1.flags": "'"}, "1.flags: no closing quotation"),
         ({"problem.toml": "function = 'sub'", "stub.py": STUB}, "no function sub"),
         ({"stub.py": STUB, "1.in": "add(1, 2)", "1.out": "three"}, "1.out.* Python literal"),
         ({"stub.py": STUB, "1.in": "1 2", "1.out": "3"}, "1.in"),

@@ -1,29 +1,70 @@
-"""Let the user's own program decide whether an output is right, by testlib's convention."""
+"""Let the user's own program decide whether an output is right."""
 
 from solidcoder.errors import InputError
-from solidcoder.problem import Example
+from solidcoder.judge.compare import outputs_match
+from solidcoder.judge.excerpts import excerpt, first_difference
+from solidcoder.judge.flags import rules_for
+from solidcoder.problem import Checker, Convention, Example
 from solidcoder.sandbox.box import Sandbox
+from solidcoder.sandbox.compiling import CompileError, first_error
 from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.scripts import Setting, run_script
+from solidcoder.sandbox.programs import run_program
+from solidcoder.sandbox.scripts import Run, Setting
 
-_LIMITS = Limits(cpu_seconds=30)
-_REJECTS = (1, 2)  # wrong answer, presentation error
+_LIMITS = Limits(cpu_seconds=30, memory_mb=2048)
+_MESSAGES = ("feedback/judgemessage.txt", "feedback/teammessage.txt")
+_ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
+# testlib's: wrong answer, presentation error, extra output, early end of the output.
+_REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
 # A checker may trip over a malformed output, but these say that it could never have worked.
 _OWN_FAULTS = {"ImportError", "NameError", "OSError", "SyntaxError"}
 
 
-def objection(sandbox: Sandbox, checker: str, example: Example, actual: str) -> str | None:
+def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str) -> str | None:
     """Why the checker rejects the output, or None if it accepts it."""
-    files = {"input": example.input, "output": actual, "answer": example.output}
-    run = run_script(sandbox, checker, "", _LIMITS, Setting(list(files), files))
+    flags = checker.flags if example.flags is None else example.flags
+    if checker.program is None:
+        if outputs_match(example.output, actual, rules_for(flags)):
+            return None
+        return first_difference(example.output, actual) or "the output differs"
+    if checker.convention == "kattis":
+        files = {"input": example.input, "answer": example.output}
+        stdin, setting = actual, Setting([*files, "feedback/", *flags], files, _MESSAGES)
+    else:
+        files = {"input": example.input, "output": actual, "answer": example.output}
+        stdin, setting = "", Setting(list(files), files)
+    try:
+        run = run_program(sandbox, checker.program, stdin, _LIMITS, setting)
+    except CompileError as error:
+        # The compiler knows every program by one name.
+        reason = first_error(str(error)).replace("solution.", "checker.")
+        hint = "; put the header beside the checker" * (".h: No such file" in reason)
+        raise InputError(f"the checker does not compile: {reason}{hint}") from None
+    return _verdict(run, checker.convention, example.name)
+
+
+def _verdict(run: Run, convention: Convention, test: str) -> str | None:
+    status = run.ending.exit_code
+    said = next(filter(None, map(str.strip, (*run.files.values(), run.stderr, run.stdout))), "")
     if run.raised:
         reason = run.raised.traceback.rpartition("\n")[2]
-        if _OWN_FAULTS.isdisjoint(run.raised.kinds):
+        if convention != "kattis" and _OWN_FAULTS.isdisjoint(run.raised.kinds):
             return f"the checker raised {reason}"
-    elif run.ending.overrun or run.ending.exit_code not in (0, *_REJECTS):
+    elif run.ending.overrun:
         reason = f"it {run.ending.describe()}"
-    elif run.ending.exit_code == 0:
+    elif status == _ACCEPTS[convention]:
         return None
+    elif convention == "oj" or status in _REJECTS[convention]:
+        return f"the checker says: {excerpt(said) or 'rejected'}"
     else:
-        return f"the checker says: {(run.stderr or run.stdout).strip() or 'rejected'}"
-    raise InputError(f"the checker failed on {example.name}: {reason}")
+        reason = f"it {run.ending.describe()}{_advice(convention, status)}"
+        reason += f": {said.splitlines()[0][:200]}" if said else ""
+    raise InputError(f"the checker failed on {test}: {reason}")
+
+
+def _advice(convention: Convention, status: int) -> str:
+    if convention == "kattis":
+        return ", not 42 or 43" if status >= 0 else ""
+    if status in (42, 43):
+        return ' (for a Kattis validator, set checker_convention = "kattis" in problem.toml)'
+    return " (points are not supported)" if status == 7 else ""

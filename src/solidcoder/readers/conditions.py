@@ -2,17 +2,16 @@
 
 import math
 import re
+from dataclasses import replace
 from itertools import islice
 
 from solidcoder.errors import InputError
-from solidcoder.problem import Rules
+from solidcoder.problem import Problem, Rules
 from solidcoder.readers.markup import plain_minus
-from solidcoder.readers.rules import make_rules
+from solidcoder.readers.rules import stated_where_usable
 
-SEVERAL_ANSWERS = (
-    "The statement seems to allow several answers, so a right program may differ from an "
-    "example. Give --checker to decide instead."
-)
+WANTS_CHECKER = "a right program may differ from an example. Give --checker to decide instead."
+SEVERAL_ANSWERS = f"The statement seems to allow several answers, so {WANTS_CHECKER}"
 
 _GAP = r"[\s:*|=$`\uff1a]{0,12}+"
 _AMOUNT = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,9}(?:[.,]\d{1,6})?)[ $]{0,3}"
@@ -68,18 +67,42 @@ _SEVERAL = re.compile(
     r"|どれを出力しても",
     re.IGNORECASE,
 )
-_INTERACTIVE = re.compile(
-    r"\bthis (?:is an \W{0,2}interactive\W{0,2} (?:problem|task)|(?:problem|task) is interactive)"
-    r"|^[-#* ]{0,9}interaction(?: protocol)?[-:* ]{0,9}$|インタラクティブな問題",
-    re.IGNORECASE | re.MULTILINE,
+_EMPHASIS = r"(?:\\\w{1,9}\{|[*_]{1,3})?"
+_THIS_IS = (
+    rf"(?<![a-z])this\s+(?:is\s+an?\s+{_EMPHASIS}(?:KIND)[\W_]{{1,6}}(?:problem|task)"
+    rf"|(?:problem|task)\s+is\s+(?:an?\s+)?{_EMPHASIS}(?:KIND))"
 )
+_KINDS = {
+    "interactive": _THIS_IS.replace("KIND", "interactive")
+    + r"|^[-#* ]{0,9}interaction(?: protocol)?[-:* ]{0,9}$|\\(?:section\*?|begin)\{interaction\}"
+    + "|インタラクティブな問題|это интерактивная задача|这是一道交互题",
+    "multi-pass": _THIS_IS.replace("KIND", "multi-?pass|run[- ]twice"),
+}
+UNSUPPORTED = {
+    "interactive": "a program gets its whole input at the start",
+    "multi-pass": "a program runs once for each test",
+    "submit-answer": "they take answers, not a program",
+}
 
 
 def refuse_interactive(statement: str) -> None:
-    if _INTERACTIVE.search(statement):
-        raise InputError(
-            "interactive problems are not supported: a program gets its whole input at the start"
-        )
+    for kind, pattern in _KINDS.items():
+        if re.search(pattern, statement, re.IGNORECASE | re.MULTILINE):
+            raise unsupported(kind)
+
+
+def unsupported(kind: str) -> InputError:
+    return InputError(f"{kind} problems are not supported: {UNSUPPORTED[kind]}")
+
+
+def with_file_note(problem: Problem) -> Problem:
+    rules = problem.rules
+    wants = [f"read {rules.input_file}"] if rules.input_file else []
+    wants += [f"write {rules.output_file}"] if rules.output_file else []
+    if not wants:
+        return problem
+    note = f"The real judge wants a program to {' and '.join(wants)}; here stdin and stdout do too."
+    return replace(problem, notes=(*problem.notes, note))
 
 
 def stated_rules(statement: str, base: Rules, *, function: bool) -> tuple[Rules, tuple[str, ...]]:
@@ -93,12 +116,7 @@ def stated_rules(statement: str, base: Rules, *, function: bool) -> tuple[Rules,
         "any_inner_order": (function and any_order and bool(_ASKS_FOR_SETS.search(statement)))
         or None,
     }
-    rules, notes = base, []
-    for key, value in stated.items():
-        try:
-            rules = make_rules(rules, **{key: value})
-        except InputError as error:
-            notes.append(f"Ignored a stated limit: {error}.")
+    rules, notes = stated_where_usable(base, **stated)
     if _SEVERAL.search(statement) or (any_order and not function):
         notes.append(SEVERAL_ANSWERS)
     return rules, tuple(notes)

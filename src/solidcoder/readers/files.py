@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -49,6 +51,15 @@ def check_text(
         raise _not_text(subject)
     if not allow_empty and not text.strip():
         raise InputError(f"{subject} is empty")
+
+
+@contextmanager
+def naming(source: Path | str) -> Iterator[None]:
+    """Begin any InputError with where it arose."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def _decode(stream: BinaryIO, subject: str, limit: int) -> str:

@@ -1,58 +1,76 @@
-"""A problem kept as a folder: a statement, test pairs, and perhaps a stub and problem.toml."""
+"""A problem kept as a folder: test pairs, a statement, and perhaps a stub and problem.toml."""
 
 import ast
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from solidcoder import languages, syntax
 from solidcoder.errors import InputError
-from solidcoder.problem import Example, Problem, Program, Rules
+from solidcoder.judge.flags import rules_for
+from solidcoder.problem import Checker, Example, Problem, Program
 from solidcoder.readers import markup, statement
-from solidcoder.readers.conditions import SEVERAL_ANSWERS
-from solidcoder.readers.files import read_text
+from solidcoder.readers.checkers import read_checker, with_checker
+from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.harnesses import read_harness
 from solidcoder.readers.inference import write_stub
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.programs import read_program
 from solidcoder.readers.rules import make_rules
-from solidcoder.readers.saved_tests import read_attacks, read_cases
+from solidcoder.readers.saved_tests import OWN_PLACES, PLACES, SECRET, read_attacks, read_cases
 from solidcoder.readers.settings import Settings, read_settings
 from solidcoder.readers.stub import Stub, parse_stub
 from solidcoder.readers.unfinished import check_unfinished
 
+_PACKAGE_MARKS = ("problem.yaml", "problem.yml", "domjudge-problem.ini", "data/secret")
 _STATEMENT_NAMES = ("statement", "problem", "readme")
 _STATEMENT_SUFFIXES = (".md", ".markdown", ".txt")
-_NOT_STATEMENTS = ("transcript", "requirements", "license", "input", "output")
+_NOT_STATEMENT = re.compile(
+    r"transcript|requirements|license|cmakelists|(?:in|input|out|output|ans|expected)[-_]?\d*"
+)
 
 
 def read_folder(root: Path) -> Problem:
     folder = Folder(root)
     settings_file = folder.file("problem.toml")
     settings = read_settings(settings_file) if settings_file else Settings()
-    problem = _read_statement(folder, settings)
+    if not settings.saved and any(map(folder.find, _PACKAGE_MARKS)):
+        from solidcoder.readers.packages import read_package  # pydantic is slow to import
+
+        problem = _with_own_files(read_package(folder), folder, OWN_PLACES)
+    else:
+        problem = _with_own_files(_read_statement(folder, settings), folder, PLACES)
+    if not (problem.statement or problem.examples or problem.secret):
+        raise InputError(
+            f"the folder {str(root)!r} has no statement.md, stub.py or pair of tests such as "
+            "test/1.in and test/1.out; add one"
+        )
+    rules = make_rules(problem.rules, **settings.rules)
+    problem = replace(problem, rules=rules, language=settings.language)
+    return with_checker(problem, checker) if (checker := _checker(folder, settings)) else problem
+
+
+def _with_own_files(problem: Problem, folder: Folder, places: tuple[str, ...]) -> Problem:
     harness = folder.file("harness.py")
     generator, reference = (
         None if problem.function else _helper(folder, role) for role in ("generator", "reference")
     )
     has_harness = bool(harness or generator)
-    pairs, kept, unpaired = read_cases(folder, problem.function, has_harness=has_harness)
+    pairs, kept, unpaired = read_cases(folder, problem.function, places, has_harness=has_harness)
+    secret, _, unpaired_secret = read_cases(folder, problem.function, [SECRET], has_harness=False)
     if problem.function:
-        with _naming(root):
+        with naming(folder.root):
             check_unfinished(problem.function, pairs)
-    rules = _with_checker(make_rules(problem.rules, **settings.rules), folder, settings.checker)
-    notes = [note for note in problem.notes if not (rules.checker and note == SEVERAL_ANSWERS)]
     return replace(
         problem,
-        examples=(*pairs, *_not_among(pairs, problem)),
+        examples=(*pairs, *_not_among(pairs, problem)) if pairs else problem.examples,
+        secret=(*problem.secret, *(replace(t, name=f"{SECRET}/{t.name}") for t in secret)),
         attacks=tuple(read_attacks(folder)),
         harness=read_harness(harness) if harness else None,
         kept_cases=tuple(kept),
-        rules=rules,
-        notes=(*notes, *unpaired),
-        language=settings.language,
+        notes=(*problem.notes, *unpaired, *unpaired_secret),
         generator=generator,
         reference=reference,
     )
@@ -68,20 +86,24 @@ def _helper(folder: Folder, role: str) -> Program | None:
 
 def _read_statement(folder: Folder, settings: Settings) -> Problem:
     stub_file = folder.file("stub.py")
-    path = _statement_file(folder) or stub_file
-    if path is None:
-        raise InputError(f"the folder {str(folder.root)!r} has no statement.md or stub.py; add one")
-    text = read_text(path, "problem")
+    path = _statement_file(folder)
+    text = read_text(path, "problem", allow_empty=True) if path else ""
+    if path is None or not text.strip():
+        if stub_file is None:
+            return Problem("")
+        path, text = stub_file, read_text(stub_file, "problem")
     stub = _read_stub(stub_file, settings.function) if stub_file else None
     if settings.saved:
         if stub is None and settings.function:
             stub = write_stub(settings.function, "*args")
         return Problem(text, stub.function() if stub else None)
-    with _naming(path):
+    with naming(path):
         if path == stub_file:
             return statement.parse_stub_file(text, settings.function)
         if stub:
             return statement.with_stub(text, stub)
+        if settings.stdin:
+            return statement.parse_stdin_statement(text)
         return statement.parse_statement(text, settings.function)
 
 
@@ -89,7 +111,8 @@ def _statement_file(folder: Folder) -> Path | None:
     texts = [
         path
         for path in folder.entries(folder.root)
-        if path.suffix.lower() in _STATEMENT_SUFFIXES and path.stem.lower() not in _NOT_STATEMENTS
+        if path.suffix.lower() in _STATEMENT_SUFFIXES
+        and not _NOT_STATEMENT.fullmatch(path.stem.lower())
     ]
     for name in _STATEMENT_NAMES:
         if named := [path for path in texts if path.stem.lower() == name]:
@@ -104,21 +127,25 @@ def _statement_file(folder: Folder) -> Path | None:
 
 def _read_stub(path: Path, wanted: str | None) -> Stub:
     source = markup.clean(read_text(path, "stub"))
-    with _naming(path):
+    with naming(path):
         if stub := parse_stub(source, wanted):
             return stub
         raise statement.no_function(source, wanted)
 
 
-def _with_checker(rules: Rules, folder: Folder, name: str | None) -> Rules:
-    if name is None:
-        return rules
-    path = folder.file(name)  # `..` and `/` are no folder's entries, so they find nothing
+def _checker(folder: Folder, settings: Settings) -> Checker | None:
+    if settings.checker is None:
+        if settings.convention != "kattis":
+            return None
+        with naming("problem.toml: checker_flags"):
+            rules_for(settings.flags)
+        return Checker(None, "kattis", settings.flags)
+    path = folder.file(settings.checker)  # `..` and `/` are no folder's entries
     if path is None:
-        raise InputError(f"problem.toml: checker: {name!r} is not a file inside {folder.root}")
-    source = read_text(path, "checker")
-    with _naming(path):
-        return make_rules(rules, checker=source)
+        raise InputError(
+            f"problem.toml: checker: {settings.checker!r} is not a file inside {folder.root}"
+        )
+    return Checker(read_checker(path), settings.convention, settings.flags)
 
 
 def _not_among(pairs: list[Example], problem: Problem) -> Iterator[Example]:
@@ -137,11 +164,3 @@ def _spelling(given: str, problem: Problem) -> str:
     """An input without the spacing that makes no difference to it."""
     tree = syntax.parse_printable(given) if problem.function else None
     return ast.unparse(tree) if tree else given.replace(" \n", "\n").strip()
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None

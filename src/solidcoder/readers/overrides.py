@@ -3,9 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder.problem import Problem, Program
-from solidcoder.readers.conditions import SEVERAL_ANSWERS
-from solidcoder.readers.files import read_text
+from solidcoder.problem import Checker, Problem, Program
+from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.rules import make_rules
 
 
@@ -18,14 +17,10 @@ def with_rules(
 ) -> Problem:
     """None keeps the problem's own rule."""
     rules = make_rules(
-        problem.rules,
-        time_limit=time_limit,
-        memory_limit=memory_limit,
-        tolerance=tolerance,
-        checker=checker and read_text(checker, "checker"),
+        problem.rules, time_limit=time_limit, memory_limit=memory_limit, tolerance=tolerance
     )
-    notes = tuple(note for note in problem.notes if not (checker and note == SEVERAL_ANSWERS))
-    return replace(problem, rules=rules, notes=notes)
+    problem = replace(problem, rules=rules)
+    return with_checker(problem, Checker(read_checker(checker))) if checker else problem
 
 
 def with_helpers(problem: Problem, generator: Program | None, reference: Program | None) -> Problem:

@@ -2,17 +2,21 @@
 
 import ast
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from solidcoder import syntax
 from solidcoder.errors import InputError
 from solidcoder.problem import Attack, Example, Function, KeptCase
-from solidcoder.readers.files import MB, read_text
+from solidcoder.readers.checkers import check_flags
+from solidcoder.readers.files import MB, naming, read_text
 from solidcoder.readers.findings import excerpt
 from solidcoder.readers.listing import Folder
 
-_PLACES = ("test", "tests", "data/sample", ".")
+SECRET = "secret"  # the folder of those tests, and the start of their names
+OWN_PLACES = ("test", "tests", ".")
+PLACES = ("test", "tests", "data/sample", ".")
 _STDIN_LIMIT = 64 * MB
 _CODE_LIMIT = 2 * MB  # parsing takes hundreds of bytes of memory for each one of these
 _TOTAL_LIMIT = 512 * MB
@@ -20,42 +24,46 @@ _RAISES = re.compile(r"raises [^\W\d][\w.]*")
 
 
 def read_cases(
-    folder: Folder, function: Function | None, *, has_harness: bool
+    folder: Folder, function: Function | None, places: Iterable[str] = PLACES, *, has_harness: bool
 ) -> tuple[list[Example], list[KeptCase], list[str]]:
     """The examples, the counterexamples, and a note for each other file that has no partner."""
     pairs, kept, notes = [], [], []
-    for directory in _directories(folder):
+    for directory in _directories(folder, places):
         files = folder.entries(directory)
-        inputs = _by_stem(files, ".in")
-        outputs = _by_stem(files, ".ans") | _by_stem(files, ".out")
+        inputs, flags = by_stem(files, ".in"), by_stem(files, ".flags")
+        outputs = by_stem(files, ".ans") | by_stem(files, ".out")
         for stem, path in (outputs | inputs).items():
             if has_harness and stem not in outputs and stem.startswith("counterexample"):
                 kept.append(folder.regular(path))
             elif stem not in inputs or stem not in outputs:
                 missing = ".out" if stem in inputs else ".in"
-                shown = excerpt(str(path.relative_to(folder.root)))
-                notes.append(f"Left out {shown}: it has no {missing} file beside it.")
+                notes.append(left_out(folder, path, f"it has no {missing} file beside it"))
         pairs += [
-            (folder.regular(path), folder.regular(outputs[stem]))
+            (folder.regular(path), folder.regular(outputs[stem]), _flags(folder, flags.get(stem)))
             for stem, path in inputs.items()
             if stem in outputs
         ]
-    _check_total(folder, [*kept, *(path for pair in pairs for path in pair)])
+    check_total(folder, [*kept, *(path for pair in pairs for path in pair[:2])])
     taken: set[str] = set()
     examples = [
-        Example(unique(i.stem, taken), _input(i, function), _output(o, function)) for i, o in pairs
+        Example(unique(i.stem, taken), _input(i, function), _output(o, function), own_flags)
+        for i, o, own_flags in pairs
     ]
     return examples, [KeptCase(unique(p.stem, taken), _input(p, function)) for p in kept], notes
+
+
+def left_out(folder: Folder, path: Path, reason: str) -> str:
+    return f"Left out {excerpt(str(path.relative_to(folder.root)))}: {reason}."
 
 
 def read_attacks(folder: Folder) -> list[Attack]:
     paths = [
         folder.regular(path)
-        for directory in _directories(folder)
+        for directory in _directories(folder, PLACES)
         for path in folder.entries(directory)
         if path.name.lower().startswith("attack-") and path.suffix.lower() == ".py"
     ]
-    _check_total(folder, paths)
+    check_total(folder, paths)
     taken: set[str] = set()
     return [Attack(unique(path.stem, taken), _python(path, "attack")[0]) for path in paths]
 
@@ -70,11 +78,11 @@ def unique(name: str, taken: set[str]) -> str:
     return candidate
 
 
-def _directories(folder: Folder) -> Iterator[Path]:
-    return filter(None, map(folder.find, _PLACES))
+def _directories(folder: Folder, places: Iterable[str]) -> Iterator[Path]:
+    return filter(None, map(folder.find, places))
 
 
-def _by_stem(files: list[Path], suffix: str) -> dict[str, Path]:
+def by_stem(files: list[Path], suffix: str) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in files:
         if path.suffix.lower() == suffix and found.setdefault(path.stem.lower(), path) != path:
@@ -82,7 +90,7 @@ def _by_stem(files: list[Path], suffix: str) -> dict[str, Path]:
     return found
 
 
-def _check_total(folder: Folder, paths: Iterable[Path]) -> None:
+def check_total(folder: Folder, paths: Iterable[Path]) -> None:
     if sum(path.stat().st_size for path in paths) > _TOTAL_LIMIT:
         limit = _TOTAL_LIMIT // MB
         raise InputError(
@@ -90,15 +98,26 @@ def _check_total(folder: Folder, paths: Iterable[Path]) -> None:
         )
 
 
+def _flags(folder: Folder, path: Path | None) -> tuple[str, ...] | None:
+    if path is None:
+        return None
+    text = read_text(folder.regular(path), "flags file", limit=8 * 1024, allow_empty=True)
+    with naming(path):
+        try:
+            return check_flags(shlex.split(text))
+        except ValueError as error:
+            raise InputError(str(error).lower()) from None
+
+
 def _input(path: Path, function: Function | None) -> str:
-    return _call(path, function) if function else _text(path)
+    return _call(path, function) if function else read_test(path)
 
 
 def _output(path: Path, function: Function | None) -> str:
-    return _result(path) if function else _text(path)
+    return _result(path) if function else read_test(path)
 
 
-def _text(path: Path) -> str:
+def read_test(path: Path) -> str:
     return read_text(path, "test", limit=_STDIN_LIMIT, allow_empty=True)
 
 

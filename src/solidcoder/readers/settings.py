@@ -5,27 +5,38 @@ import keyword
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, get_args
 
 from solidcoder import languages
 from solidcoder.errors import InputError
-from solidcoder.problem import Rules
-from solidcoder.readers.files import read_text
+from solidcoder.problem import Convention, Rules
+from solidcoder.readers.checkers import check_flags
+from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.findings import excerpt
-from solidcoder.readers.rules import make_rules
+from solidcoder.readers.rules import RULE_KEYS, make_rules, one_of, switch
 
 FORMAT = 1
 _SIZE_LIMIT = 8 * 1024
-_RULE_KEYS = ("time_limit", "memory_limit", "tolerance", "exact", "any_order", "any_inner_order")
-_KEYS = ("format", "function", "language", *_RULE_KEYS, "checker")
+_CHECKER_KEYS = ("checker", "checker_convention", "checker_flags")
+_KEYS = ("format", "function", "stdin", "language", *RULE_KEYS, "compare", *_CHECKER_KEYS)
+_OJ_MODES = (
+    "exact-match",
+    "crlf-insensitive-exact-match",
+    "ignore-spaces",
+    "ignore-spaces-and-newlines",
+)
 
 
 @dataclass(frozen=True)
 class Settings:
     saved: bool = False  # `format` is given: the files say everything, and the statement nothing
     function: str | None = None
-    checker: str | None = None  # a file name
+    stdin: bool = False  # whatever the statement looks like, it asks for no function
     rules: dict[str, object] = field(default_factory=dict)
     language: str = languages.PYTHON
+    checker: str | None = None  # a file name
+    convention: Convention = "testlib"
+    flags: tuple[str, ...] = ()
 
 
 def read_settings(path: Path) -> Settings:
@@ -36,18 +47,58 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"{path} is not valid TOML: {excerpt(str(error), 120)}") from None
     # A newer format is the reason for any unknown key, so it is reported first.
     for key in sorted(table, key=lambda key: key != "format"):
-        try:
+        with naming(f"{path}: {excerpt(key)}"):
             _check(key, table[key])
-        except InputError as error:
-            raise InputError(f"{path}: {excerpt(key)}: {error}") from None
-    rules = {key: table[key] for key in _RULE_KEYS if key in table}
-    language = languages.named(table.get("language", languages.PYTHON)).name
-    return Settings("format" in table, table.get("function"), table.get("checker"), rules, language)
+    with naming(path):
+        _check_together(table)
+    return Settings(
+        saved="format" in table,
+        function=table.get("function"),
+        stdin=table.get("stdin", False),
+        rules=_rules(table),
+        language=languages.named(table.get("language", languages.PYTHON)).name,
+        checker=table.get("checker"),
+        convention=table.get("checker_convention", "testlib"),
+        flags=tuple(table.get("checker_flags", ())),
+    )
+
+
+def _rules(table: dict[str, Any]) -> dict[str, object]:
+    """`compare` names a mode of online-judge-tools, which stands for several rules."""
+    rules = {key: table[key] for key in RULE_KEYS if key in table}
+    if not (mode := table.get("compare")):
+        return rules
+    has_tolerance = any(key.endswith("tolerance") for key in rules)
+    return {
+        "exact": mode.endswith("exact-match") and not has_tolerance,
+        "letter_case": "exact",
+        "spacing": "any" if mode.endswith("newlines") else "lines",
+        "numbers": "all" if has_tolerance else "text",
+    } | rules
+
+
+def _check_together(table: dict[str, Any]) -> None:
+    make_rules(Rules(), **_rules(table))
+    if table.get("stdin") and "function" in table:
+        raise InputError("give stdin or function, not both")
+    if table.get("checker_convention") != "kattis":
+        if "checker_flags" in table:
+            raise InputError('checker_flags needs checker_convention = "kattis"')
+        if "checker_convention" in table and "checker" not in table:
+            raise InputError("checker_convention needs a checker")
 
 
 def _check(key: str, value: object) -> None:
-    if key in _RULE_KEYS:
+    if key in RULE_KEYS:
         make_rules(Rules(), **{key: value})
+    elif key == "stdin":
+        switch(value)
+    elif key == "compare":
+        one_of(_OJ_MODES, value)
+    elif key == "checker_convention":
+        one_of(get_args(Convention), value)
+    elif key == "checker_flags":
+        check_flags(value)
     elif key == "format":
         if type(value) is not int or value < 1:
             raise InputError(f"must be {FORMAT}")

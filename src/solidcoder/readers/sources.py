@@ -3,22 +3,24 @@
 import os
 from pathlib import Path
 
-from solidcoder.errors import InputError
 from solidcoder.problem import Problem
-from solidcoder.readers.files import check_text, read_text
+from solidcoder.readers.conditions import with_file_note
+from solidcoder.readers.files import check_text, naming, read_text
 from solidcoder.readers.folder import read_folder
 from solidcoder.readers.statement import parse_statement, parse_stub_file
 
 
 def read_problem(path: Path) -> Problem:
-    """Read a statement file, a Python stub or a folder. Raises `InputError`."""
+    """Read a statement file, a Python stub, Companion's JSON or a folder. Raises `InputError`."""
     if os.path.isdir(path):  # unlike Path.is_dir, it never raises
-        return read_folder(path)
+        return with_file_note(read_folder(path))
+    if path.suffix.lower() == ".json":
+        from solidcoder.readers.companion import read_companion  # pydantic is slow to import
+
+        return with_file_note(read_companion(path))
     text = read_text(path, "problem")
-    try:
+    with naming(path):
         return parse_stub_file(text) if path.suffix.lower() == ".py" else parse_statement(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def parse_problem(text: str) -> Problem:

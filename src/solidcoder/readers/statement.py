@@ -67,7 +67,7 @@ def _is_label(node: ast.stmt) -> bool:
 
 def _from_source(source: str, stub: Stub) -> Problem:
     if not _takes_arguments(stub):
-        stdin = _stdin_problem(stub.prose())
+        stdin = parse_stdin_statement(stub.prose())
         if stdin.examples or _MENTIONS_STDIN.search(source):
             return replace(stdin, statement=source)
     return _function_problem(source, stub, "")
@@ -75,7 +75,7 @@ def _from_source(source: str, stub: Stub) -> Problem:
 
 def _from_prose(statement: str, wanted: str | None) -> Problem:
     leetcode.refuse_class_design(statement)
-    stdin = _stdin_problem(statement)
+    stdin = parse_stdin_statement(statement)
     if starter := find_starter(statement, wanted):
         stub, block = starter
         if wanted or _takes_arguments(stub) or not stdin.examples:
@@ -98,7 +98,8 @@ def _takes_arguments(stub: Stub) -> bool:
     return bool(stub.parameters or stub.target.args.vararg or stub.target.args.kwonlyargs)
 
 
-def _stdin_problem(statement: str) -> Problem:
+def parse_stdin_statement(text: str) -> Problem:
+    statement = markup.clean(text)
     conditions.refuse_interactive(statement)
     examples, left_out = collect(find_samples(statement, split_sections(statement)))
     rules, notes = conditions.stated_rules(statement, Rules(), function=False)

@@ -5,18 +5,18 @@ import json
 import os
 import secrets
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-
-import tomli_w
 
 from solidcoder.errors import InputError
 from solidcoder.findings import Verification
-from solidcoder.languages import LANGUAGES, PYTHON, of_suffix
-from solidcoder.problem import Attack, Harness, KeptCase, Problem, Rules
+from solidcoder.languages import LANGUAGES, of_suffix
+from solidcoder.problem import Attack, Harness, KeptCase, Problem
 from solidcoder.program import Result, Verdict
 from solidcoder.readers import read_problem
 from solidcoder.readers.harnesses import harness_text
+from solidcoder.readers.saved_tests import SECRET
+from solidcoder.reports.problem_files import pair_files, problem_files
 from solidcoder.reports.replay_tests import pytest_file, pytest_name
 
 FORMAT = 1
@@ -43,7 +43,7 @@ class OutputFolder:
         self._previous = program_name(problem.language, "solution.previous")
         self._is_source = False
         self._already_there: tuple[KeptCase, ...] = ()
-        self._pytest_file = pytest_name(path.resolve().name, problem.statement)
+        self._pytest_file = pytest_name(path.resolve().name, problem)
 
     def reserve(self, *, program: bool, harness: bool) -> None:
         """Raises InputError for a folder that cannot be used, before any token is spent."""
@@ -65,15 +65,21 @@ class OutputFolder:
         return replace(self._problem, kept_cases=tuple(cases.values()))
 
     def _is_same_problem(self) -> bool:
-        return self._is_source or self._holds("statement.md", self._problem_files()["statement.md"])
+        if self._is_source:
+            return True
+        if self._problem.statement:
+            return self._holds("statement.md", self._problem_files()["statement.md"])
+        pairs = pair_files(self._problem)
+        return bool(pairs) and all(self._holds(name, text) for name, text in pairs.items())
 
     def _check_room(self, unknown: list[str]) -> None:
         if not os.access(self.path, os.W_OK):
             raise InputError(f"Cannot write to {self.path}: permission denied.")
         tests = self.path / "test"
-        if tests.is_symlink() or (tests.exists() and not tests.is_dir()):
-            raise self._in_the_way("test")
         known = self._problem_files() | self._test_files(self._problem.harness, ())
+        for inner in {tests, *(self.path / Path(name).parent for name in known if "/" in name)}:
+            if inner.is_symlink() or (inner.exists() and not inner.is_dir()):
+                raise self._in_the_way(inner.name)
         ours = self._ours()
         attacks = [] if self._is_source else [f"test/{p.name}" for p in tests.glob("attack-*.py")]
         for name in (*unknown, TRANSCRIPT, *known, *attacks):
@@ -152,24 +158,7 @@ class OutputFolder:
         return {self._previous: (self.path / source).read_text(encoding="utf-8")}
 
     def _problem_files(self) -> dict[str, str]:
-        if self._is_source:
-            return {}
-        problem, function = self._problem, self._problem.function
-        files = {"statement.md": problem.statement}
-        defaults = asdict(Rules())
-        settings = {key: v for key, v in asdict(problem.rules).items() if v != defaults[key]}
-        if problem.language != PYTHON:
-            settings["language"] = problem.language
-        if function:
-            files["stub.py"] = function.stub
-            settings["function"] = ".".join(filter(None, (function.owner, function.name)))
-        if problem.rules.checker:
-            files["checker.py"], settings["checker"] = problem.rules.checker, "checker.py"
-        files["problem.toml"] = tomli_w.dumps({"format": FORMAT} | settings)
-        for example in problem.examples:
-            stem = f"test/{example.name.replace('/', '-')}"
-            files[f"{stem}.in"], files[f"{stem}.out"] = example.input, example.output
-        return {name: text if text[-1:] in "\n" else text + "\n" for name, text in files.items()}
+        return {} if self._is_source else problem_files(self._problem, {"format": FORMAT})
 
     def _result_files(self, result: Result) -> dict[str, str]:
         files = {} if result.code is None else {self._program: result.code}
@@ -190,6 +179,8 @@ class OutputFolder:
             raise self._in_the_way(_MANIFEST) from None
         # The manifest may come from a stranger, so it cannot name a file elsewhere.
         here = [*self.path.glob("*"), *self.path.glob("test/*")]
+        if not (self.path / SECRET).is_symlink():
+            here += self.path.glob(f"{SECRET}/*")
         names = written.keys() & {path.relative_to(self.path).as_posix() for path in here}
         return {name: written[name] for name in names if self._hash_of(name) == written[name]}
 

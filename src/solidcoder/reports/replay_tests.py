@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from solidcoder.problem import Problem
+
 _TEMPLATE = '''\
 """Runs the examples and saved tests in this folder, with no model. Needs solidcoder installed."""
 
@@ -27,9 +29,10 @@ def test_the_program_passes_every_saved_test(program):
 '''
 
 
-def pytest_name(folder: str, statement: str) -> str:
+def pytest_name(folder: str, problem: Problem) -> str:
     """pytest cannot collect two files of one name, so each folder and problem has its own."""
-    digest = hashlib.sha256(statement.strip().encode(errors="replace")).hexdigest()
+    text = problem.statement or "".join(example.input for example in problem.examples)
+    digest = hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()
     return f"test_{re.sub(r'[^a-zA-Z0-9]', '_', folder)[:40]}_{digest[:4]}.py"
 
 

@@ -1,0 +1,41 @@
+"""A checker's file and its flags."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from solidcoder import syntax
+from solidcoder.errors import InputError
+from solidcoder.languages import PYTHON
+from solidcoder.problem import Checker, Problem, Program
+from solidcoder.readers.conditions import WANTS_CHECKER
+from solidcoder.readers.programs import read_program
+
+_FLAG_CHARACTERS = 1000
+
+
+def read_checker(path: Path) -> Program:
+    return checked(read_program(path, "checker"), path)
+
+
+def checked(program: Program, path: Path) -> Program:
+    """Other languages are compiled in the sandbox, so their errors show on first use."""
+    if program.language == PYTHON:
+        try:
+            syntax.parse_or_raise(program.code)
+        except SyntaxError as error:
+            reason = syntax.describe(error)
+            raise InputError(f"{path}: the checker is not valid Python: {reason}") from None
+    return program
+
+
+def with_checker(problem: Problem, checker: Checker) -> Problem:
+    notes = tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
+    return replace(problem, rules=replace(problem.rules, checker=checker), notes=notes)
+
+
+def check_flags(flags: object) -> tuple[str, ...]:
+    if not (isinstance(flags, list) and all(isinstance(f, str) and f.isprintable() for f in flags)):
+        raise InputError('flags must be a list of words, such as ["float_tolerance", "1e-6"]')
+    if len(" ".join(flags)) > _FLAG_CHARACTERS:
+        raise InputError(f"flags may have at most {_FLAG_CHARACTERS} characters")
+    return tuple(flags)
