@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder import languages, readers, solving, verifying
+from solidcoder import languages, loading, readers, solving, verifying
 from solidcoder.errors import InputError
 from solidcoder.findings import Verification
 from solidcoder.investigation.investigator import Effort
@@ -15,6 +15,7 @@ from solidcoder.program import Result, Source
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.readers.overrides import with_helpers, with_rules
+from solidcoder.repositories.reading import Options
 from solidcoder.strategies.method import Method
 
 Text = str | os.PathLike[str]  # the text itself, or the path of a file
@@ -27,6 +28,9 @@ def solve(
     strategy: str | None = None,
     start: Text | None = None,
     language: str | None = None,
+    tests: Iterable[str | os.PathLike[str]] = (),
+    python: str | os.PathLike[str] | None = None,
+    write: bool = False,
     without: Iterable[str] = (),
     plans: int | None = None,
     repairs: int | None = None,
@@ -55,17 +59,19 @@ def solve(
     """
     checker_path = None if checker is None else Path(checker)
     options = model_options(model, base_url, temperature, reasoning_effort, price)
-    stated = with_rules(_read(problem), time_limit, memory_limit, tolerance, checker_path)
+    read = _read(problem, _project(python, tests, None))
+    stated = with_rules(read, time_limit, memory_limit, tolerance, checker_path)
     draft = None if start is None else _program(start, language, with_headers=False)
     request = solving.Request(
         problem=solving.in_language(stated, language, draft),
-        source=None if isinstance(problem, str) else Path(problem),
+        source=None if isinstance(problem, str) else loading.path_of(os.fspath(problem)),
         output=None if output is None else Path(output),
         method=Method(strategy, tuple(without), plans, repairs, attacks),
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
         harness_model=options.named(harness_model) if harness_model else None,
         start=draft,
+        write=write,
     )
     return solving.solve(request, lambda event: None)
 
@@ -78,6 +84,10 @@ def verify(
     generator: Text | None = None,
     reference: Text | None = None,
     language: str | None = None,
+    against: str | None = None,
+    tests: Iterable[str | os.PathLike[str]] = (),
+    python: str | os.PathLike[str] | None = None,
+    write: bool = False,
     seconds: float | None = None,
     seed: int = 0,
     time_limit: float | None = None,
@@ -100,7 +110,8 @@ def verify(
     The other arguments are the flags of `solidcoder verify`. It raises as `solve` does.
     """
     checker_path = None if checker is None else Path(checker)
-    stated = with_rules(_read(problem), time_limit, memory_limit, tolerance, checker_path)
+    read = _read(problem, _project(python, tests, against))
+    stated = with_rules(read, time_limit, memory_limit, tolerance, checker_path)
     stated = with_helpers(stated, _helper(generator, language), _helper(reference, language))
     options = None
     if harness is None and not stated.generator:
@@ -112,11 +123,12 @@ def verify(
     request = verifying.Request(
         problem=stated,
         programs=tuple(_program(program, language) for program in programs),
-        source=None if isinstance(problem, str) else Path(problem),
+        source=None if isinstance(problem, str) else loading.path_of(os.fspath(problem)),
         output=None if output is None else Path(output),
         effort=Effort(seed, seconds),
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
+        write=write,
     )
     return verifying.verify(request, lambda event: None)
 
@@ -142,9 +154,15 @@ def _code(text: str, what: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _read(problem: Text) -> Problem:
+def _project(python: Text | None, tests: Iterable[Text], against: str | None) -> Options:
+    paths = [tests] if isinstance(tests, str | os.PathLike) else tests
+    return Options(Path(python) if python else None, [os.fspath(path) for path in paths], against)
+
+
+def _read(problem: Text, options: Options) -> Problem:
     if not isinstance(problem, str):
-        return readers.read_problem(Path(problem))
+        return loading.load_path(Path(problem), options)
+    loading.refuse_options(options)
     # Text never names a file to read: it may come from someone who should not see that file.
     if len(problem.split()) == 1:
         raise InputError(f"A string is the statement itself; for a file, pass Path({problem!r}).")

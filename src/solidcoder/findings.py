@@ -76,3 +76,4 @@ class Verification:
     usage: Usage
     model: str | None
     stopped: str | None = None
+    pytest_file: str | None = None  # the counterexamples of a function in a repository

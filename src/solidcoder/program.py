@@ -90,6 +90,7 @@ class Result:
     kept_cases: tuple[KeptCase, ...] = ()
     notes: tuple[str, ...] = ()  # what a reader of the status should know besides
     diff: str | None = None  # from the program that the run began with
+    pytest_file: str | None = None  # the counterexamples of a function in a repository
     language: str = PYTHON
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solidcoder import languages
 from solidcoder.diffs import diff
-from solidcoder.errors import InputError
+from solidcoder.errors import InputError, no_statement
 from solidcoder.events import CallFinished, Listener, Notice, ProblemRead
 from solidcoder.findings import Kind
 from solidcoder.investigation.investigator import Effort, Investigator
@@ -16,6 +16,10 @@ from solidcoder.problem import Problem
 from solidcoder.program import Result, Source, Status
 from solidcoder.reports.folder import OutputFolder, program_name
 from solidcoder.reports.terminal import one_line
+from solidcoder.repositories import workspace
+from solidcoder.repositories.folder import FunctionFolder
+from solidcoder.repositories.preflight import check_project
+from solidcoder.repositories.regressions import pytest_file
 from solidcoder.running import Run, check_languages
 from solidcoder.sandbox.pool import Pool
 from solidcoder.strategies.attempt import Attempt
@@ -34,6 +38,7 @@ class Request:
     budget: Budget
     harness_model: ModelOptions | None = None
     start: Source | None = None  # the user's program, to be repaired
+    write: bool = False  # the result into the user's project
 
 
 def in_language(problem: Problem, wanted: str | None, start: Source | None) -> Problem:
@@ -47,12 +52,27 @@ def in_language(problem: Problem, wanted: str | None, start: Source | None) -> P
 
 
 def solve(request: Request, listener: Listener) -> Result:
-    return Solving(request, listener).finish()
+    run = Solving(request, listener)
+    result = run.finish()
+    if request.write and run.changes:
+        if result.status in (Status.FAILED, Status.SUSPECT):
+            listener(Notice(f"Wrote nothing, because the result is {result.status}."))
+        else:
+            run.changes.write(result, listener)
+    return result
 
 
 class Solving(Run[Result]):
     def __init__(self, request: Request, listener: Listener) -> None:
         small, self._strategy = request.model.embedded, request.method.strategy
+        if not request.problem.statement.strip():
+            raise InputError(no_statement(request.source))
+        self.changes = workspace.changes_for(request.problem, write=request.write)
+        if self.changes:
+            if not request.method.needs_harness or len(request.method.passes) > 1:
+                raise InputError("A function in a project needs the adaptive strategy.")
+            start = request.start or workspace.own_program(request.problem)
+            request = replace(request, start=start and workspace.as_module(start, request.problem))
         self._request = request
         check_languages(request.problem, [request.problem.language])
         request.method.check_language(request.problem.language)
@@ -65,7 +85,8 @@ class Solving(Run[Result]):
         self._attempt: Attempt | None = None
         folder = None
         if request.output:
-            folder = OutputFolder(request.output, request.problem, request.source)
+            kind = FunctionFolder if self.changes else OutputFolder
+            folder = kind(request.output, request.problem, request.source)
             folder.reserve(program=True, harness=request.method.needs_harness)
             if request.method.needs_harness:
                 self._request = replace(request, problem=folder.with_earlier_cases())
@@ -77,6 +98,8 @@ class Solving(Run[Result]):
         async with AsyncExitStack() as stack:
             pool = stack.enter_context(Pool())
             await pool.backend()  # refuse before a token is spent
+            if home := workspace.home_of(problem):
+                await check_project(Judge(pool, problem), home)
             opening = open_model(request.model, request.budget, self.emit)
             tester = model = await stack.enter_async_context(opening)
             if request.harness_model and request.method.needs_harness:
@@ -99,6 +122,8 @@ class Solving(Run[Result]):
         status, reason = best.status() if best else (Status.FAILED, self._why_no_program())
         language = self._request.problem.language
         name = (start and start.path) or program_name(language)
+        changed = diff(start.code, best.code, name) if start and best else None
+        tests = pytest_file(investigator)
         return Result(
             status=status,
             code=best.code if best else None,
@@ -112,7 +137,8 @@ class Solving(Run[Result]):
             harness=investigator.keeper.harness,
             kept_cases=investigator.kept_cases,
             notes=(*investigator.keeper.notes, *(found.notes if found else ()), *self._doubts()),
-            diff=diff(start.code, best.code, name) if start and best else None,
+            diff=self.changes.diff(best.code, tests) if self.changes and best else changed,
+            pytest_file=tests,
             language=language,
         )
 

@@ -40,7 +40,8 @@ def signature(function: Function) -> ast.FunctionDef | None:
         classes = [s for s in scope if isinstance(s, ast.ClassDef) and s.name == function.owner]
         scope = classes[-1].body if classes else []
     found = [s for s in scope if isinstance(s, ast.FunctionDef) and s.name == function.name]
-    return found[-1] if found else None
+    is_property = function.home and function.home.is_property  # its setter has its name too
+    return found[0 if is_property else -1] if found else None
 
 
 def written_body(function: Function) -> str:

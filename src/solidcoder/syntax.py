@@ -172,8 +172,17 @@ def globals_read(code: str) -> set[str]:
 def _text(statement: ast.stmt, source: str) -> str:
     if not isinstance(statement, Definition):
         return ast.unparse(statement)
-    first = min(node.lineno for node in (statement, *statement.decorator_list))
-    return "\n\n" + "\n".join(source.split("\n")[first - 1 : statement.end_lineno]) + "\n\n"
+    return f"\n\n{text_of(statement, source)}\n"
+
+
+def lines_of(statement: ast.stmt) -> slice:
+    """With its decorators."""
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return slice(first - 1, statement.end_lineno)
+
+
+def text_of(statement: ast.stmt, source: str) -> str:
+    return "\n".join(source.split("\n")[lines_of(statement)]) + "\n"
 
 
 def _is_printable(tree: ast.AST) -> bool:

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from solidcoder.errors import InputError
+from solidcoder.errors import InputError, no_statement
 from solidcoder.events import Listener, ProblemRead
 from solidcoder.findings import Finding, Verification
 from solidcoder.investigation import groups
@@ -17,6 +17,10 @@ from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.problem import Problem
 from solidcoder.program import Source
 from solidcoder.reports.folder import OutputFolder
+from solidcoder.repositories import workspace
+from solidcoder.repositories.folder import FunctionFolder
+from solidcoder.repositories.preflight import check_project
+from solidcoder.repositories.regressions import pytest_file
 from solidcoder.running import Run, check_languages
 from solidcoder.sandbox.pool import Pool
 from solidcoder.usage import Usage
@@ -33,27 +37,36 @@ class Request:
     effort: Effort
     model: ModelOptions | None  # None: ask none
     budget: Budget
-
-    def __post_init__(self) -> None:
-        if not 0 < len(self.programs) <= MOST_PROGRAMS:
-            raise InputError(f"verify takes from 1 to {MOST_PROGRAMS:,} programs.")
+    write: bool = False  # the counterexamples into the user's project
 
 
 def verify(request: Request, listener: Listener) -> Verification:
-    return Verifying(request, listener).finish()
+    changes = workspace.changes_for(request.problem, write=request.write)
+    found = Verifying(request, listener).finish()
+    if request.write and changes:
+        changes.write(found, listener)
+    return found
 
 
 class Verifying(Run[Verification]):
     def __init__(self, request: Request, listener: Listener) -> None:
-        check_languages(request.problem, [program.language for program in request.programs])
-        self._request = request
+        problem, own = request.problem, workspace.own_program(request.problem)
+        programs = request.programs or ((own,) if own else ())
+        if not 0 < len(programs) <= MOST_PROGRAMS:
+            raise InputError(f"verify takes from 1 to {MOST_PROGRAMS:,} programs.")
+        check_languages(problem, [program.language for program in programs])
+        if not (problem.statement.strip() or problem.harness or problem.generator):
+            raise InputError(f"{no_statement(request.source)} Or give --generator or --harness.")
+        programs = tuple(workspace.as_module(program, problem) for program in programs)
+        self._request = request = replace(request, programs=programs)
         self._programs: dict[str, Candidate] = {}
         self._probed: groups.Probed = {}
         self._lineup: Lineup | None = None
         folder = None
         if request.output:
             paths = [Path(program.path) for program in request.programs if program.path]
-            folder = OutputFolder(request.output, request.problem, request.source, paths)
+            kind = FunctionFolder if workspace.home_of(problem) else OutputFolder
+            folder = kind(request.output, problem, request.source, paths)
             folder.reserve(program=False, harness=True)
             self._request = replace(request, problem=folder.with_earlier_cases())
         super().__init__(folder, listener)
@@ -64,6 +77,8 @@ class Verifying(Run[Verification]):
         async with AsyncExitStack() as stack:
             pool = stack.enter_context(Pool())
             await pool.backend()
+            if home := workspace.home_of(problem):
+                await check_project(Judge(pool, problem), home)
             investigator = Investigator(pool, problem, None, request.effort, self.emit)
             self._lineup = lineup = Lineup(problem, Judge(pool, problem), investigator, self.emit)
             for number, program in enumerate(request.programs, 1):
@@ -80,7 +95,7 @@ class Verifying(Run[Verification]):
     def _model_needed(self) -> ModelOptions | None:
         """To write a harness, or to settle a saved one's disputes, which a small one cannot."""
         harness, options = self._request.problem.harness, self._request.model
-        if self._request.problem.generator:
+        if self._request.problem.generator or not self._request.problem.statement.strip():
             return None
         if not options or (harness and (not harness.by_model or options.embedded)):
             return None
@@ -115,6 +130,7 @@ class Verifying(Run[Verification]):
             usage=model.usage if model else Usage(),
             model=model.name if model else None,
             stopped=self.stopped or investigator.stopped,
+            pytest_file=pytest_file(investigator),
         )
 
 

@@ -5,6 +5,7 @@ import re
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
+from solidcoder.agents.revisions import fitted
 from solidcoder.models import Model
 from solidcoder.problem import Problem
 
@@ -12,7 +13,9 @@ _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.M
 
 
 async def write(model: Model, problem: Problem, plan: str = "") -> str | None:
-    return answer_in(await ask(model, "write_code", problem, plan=plan), problem)
+    code = answer_in(await ask(model, "write_code", problem, plan=plan), problem)
+    function = problem.function
+    return fitted(code, function, function.home.source) if function and function.home else code
 
 
 async def reason(model: Model, problem: Problem) -> str | None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from solidcoder import outlines
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
 from solidcoder.agents.revisions import fitted
@@ -48,11 +49,14 @@ async def repair(
     is_users: bool,
 ) -> str | None:
     """From the real values of the failing run, in place of an imagined trace."""
+    function = problem.function
+    is_module = bool(function and function.home)
+    is_users |= is_module
     reply = await ask(
         model,
         "repair_code",
         problem,
-        code=code,
+        code=outlines.working_part(code, function) if function and is_module else code,
         failure=failure,
         attack=failure.test if isinstance(failure.test, Attack) else None,
         doubted=not isinstance(failure.test, Example),

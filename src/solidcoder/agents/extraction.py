@@ -83,6 +83,10 @@ def _is_placeholder(statement: ast.stmt) -> bool:
 
 
 def answer_in(reply: str, problem: Problem) -> str | None:
+    if (function := problem.function) and function.home:  # its module has all that it needs
+        code = choose_block(reply, function.name)
+        root = function.owner or function.name
+        return code and without_demonstration(_with_signature(code, function), root)
     if problem.language == PYTHON:
         return program_in(reply, problem.function)
     return choose_block(reply, None, problem.language)
@@ -109,11 +113,12 @@ def _with_signature(code: str, function: Function) -> str:
         code = head + textwrap.indent(code, "    ")
         body = syntax.statements(code)
     methods = [s for s in body if isinstance(s, ast.FunctionDef) and s.name == function.name]
-    if function.owner and methods and [a.arg for a in methods[0].args.args[:1]] == ["self"]:
+    takes_self = [a.arg for method in methods[:1] for a in method.args.args[:1]] == ["self"]
+    if function.owner and methods and (takes_self or function.home):
         imports = [
             ast.unparse(s) + "\n" for s in body if isinstance(s, ast.Import | ast.ImportFrom)
         ]
-        members = [ast.unparse(s) + "\n" for s in body if isinstance(s, ast.FunctionDef)]
+        members = [syntax.text_of(s, code) for s in body if isinstance(s, ast.FunctionDef)]
         members_text = textwrap.indent("\n".join(members), "    ")
         return f"{''.join(imports)}class {function.owner}:\n{members_text}"
     return code

@@ -3,7 +3,7 @@
 import ast
 import textwrap
 
-from solidcoder import syntax
+from solidcoder import stubs, syntax
 from solidcoder.problem import Function
 
 Edit = tuple[slice, list[str]]  # lines of the original, and what takes their place
@@ -40,8 +40,10 @@ class _Fitter:
             place = places.pop(_name(statement), None)
             if isinstance(place, ast.ClassDef) and isinstance(statement, ast.ClassDef):
                 edits += self.edits(place.body, statement.body)
+            elif isinstance(place, ast.FunctionDef) and isinstance(statement, ast.FunctionDef):
+                edits += self._function(place, statement)
             elif place:
-                edits.append((_span(place), self._text(statement, place)))
+                edits.append((syntax.lines_of(place), self._text(statement, place)))
             elif isinstance(statement, ast.Import | ast.ImportFrom):
                 edits.append(self._before(top, statement))
             else:  # before whatever it came before in the revision
@@ -49,17 +51,31 @@ class _Fitter:
                 if anchor := next(later, None):
                     edits.append(self._before(anchor, statement))
                 else:
-                    end = _span(old[-1]).stop
+                    end = syntax.lines_of(old[-1]).stop
                     edits.append((slice(end, end), ["", *self._text(statement, old[-1])]))
         return edits
 
+    def _function(self, old: ast.FunctionDef, new: ast.FunctionDef) -> list[Edit]:
+        """It keeps its decorators and its docstring, unless the revision has its own."""
+        if stubs.has_no_body(new):  # a copy of the outline that the model was shown
+            return []
+        text, span = self._text(new, old), syntax.lines_of(old)
+        body = syntax.lines_of(new.body[0]).start - syntax.lines_of(new).start
+        on_own_lines = new.body[0].lineno > new.lineno and old.body[0].lineno > old.lineno
+        same_indent = len({f.body[0].col_offset - f.col_offset for f in (old, new)}) == 1
+        if _is_text(old.body[0]) and not _is_text(new.body[0]) and on_own_lines and same_indent:
+            while text[body - 1].strip()[:1] in "#":
+                body -= 1
+            text[body:body] = self._old_lines[syntax.lines_of(old.body[0])]
+        return [(span if new.decorator_list else slice(old.lineno - 1, span.stop), text)]
+
     def _before(self, anchor: ast.stmt, statement: ast.stmt) -> Edit:
-        start = _span(anchor).start
+        start = syntax.lines_of(anchor).start
         gap = [""] * isinstance(anchor, syntax.Definition)
         return slice(start, start), [*self._text(statement, anchor), *gap]
 
     def _text(self, statement: ast.stmt, beside: ast.stmt) -> list[str]:
-        lines = self._new_lines[_span(statement)]
+        lines = self._new_lines[syntax.lines_of(statement)]
         if statement.col_offset == beside.col_offset:
             return lines
         indent = self._old_lines[beside.lineno - 1][: beside.col_offset]
@@ -68,14 +84,11 @@ class _Fitter:
 
 def _name(statement: ast.stmt) -> str:
     if isinstance(statement, syntax.Definition | ast.Assign | ast.AnnAssign):
-        return ",".join(sorted(syntax.names_bound(statement)))
+        marks = map(ast.unparse, getattr(statement, "decorator_list", ()))
+        accessors = [mark for mark in marks if mark.endswith((".setter", ".deleter"))]
+        return ",".join(accessors or sorted(syntax.names_bound(statement)))
     return ""
 
 
 def _is_text(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
-def _span(statement: ast.stmt) -> slice:
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    return slice(first - 1, statement.end_lineno)

@@ -20,7 +20,7 @@ ProblemSource = Annotated[
     typer.Argument(
         metavar="PROBLEM",
         help="A statement (.md, .txt, or - for stdin), a Python stub, a folder, "
-        "or BENCHMARK#TASK_ID.",
+        "module.py::function, or BENCHMARK#TASK_ID.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
@@ -56,6 +56,13 @@ Tolerance = Annotated[
 ]
 Checker = Annotated[
     Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")
+]
+
+ProjectPython = Annotated[
+    Path | None, option("PATH", "For module.py::function: the project's Python or environment.")
+]
+ProjectTests = Annotated[
+    list[str] | None, option("PATH", "For module.py::function: pytest tests that it must pass.")
 ]
 
 ModelName = Annotated[
@@ -104,15 +111,20 @@ def load_problem(
     memory_limit: int | None,
     tolerance: float | None,
     checker: Path | None,
+    **project: Any,
 ) -> "Problem":
+    """`project` has the options for a function in a project."""
     from solidcoder import loading, readers
     from solidcoder.readers.overrides import with_rules
     from solidcoder.reports.progress import Progress
     from solidcoder.reports.terminal import Terminal
+    from solidcoder.repositories.reading import Options
 
+    options = Options(**project)
     if source == "-":
+        loading.refuse_options(options)
         problem = readers.parse_problem(readers.read_stdin())
     else:
         with Progress(Terminal(stderr=True)) as progress:
-            problem = loading.load_problem(source, progress)
+            problem = loading.load_problem(source, progress, options)
     return with_rules(problem, time_limit, memory_limit, tolerance, checker)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import typer
+
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
@@ -28,6 +30,11 @@ def solve(
     repairs: arguments.Repairs = None,
     attacks: arguments.Attacks = None,
     language: arguments.Language = None,
+    tests: arguments.ProjectTests = None,
+    python: arguments.ProjectPython = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="For module.py::function: apply the diff.")
+    ] = False,
     time_limit: arguments.TimeLimit = None,
     memory_limit: arguments.MemoryLimit = None,
     tolerance: arguments.Tolerance = None,
@@ -45,9 +52,11 @@ def solve(
 ) -> Exit:
     """Write a program for PROBLEM, then run, attack and repair it.
 
-    The program goes to stdout; progress and its status go to stderr.
+    The program goes to stdout, or for module.py::function a diff; all else goes to stderr.
     """
-    stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
+    stated = arguments.load_problem(
+        problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
+    )
 
     from solidcoder import loading, readers, solving
     from solidcoder.models import Budget, model_options
@@ -67,6 +76,7 @@ def solve(
         budget=Budget(max_cost, max_tokens, max_time),
         harness_model=options.named(harness_model) if harness_model else None,
         start=draft,
+        write=write,
     )
     return _solve_and_show(request, as_json)
 
@@ -79,12 +89,13 @@ def _solve_and_show(request: "Request", as_json: bool) -> Exit:
 
     result, usage, stop = watch(solving.solve, request)
     terminal = Terminal(stderr=True)
+    in_project = request.problem.function and request.problem.function.home
     if as_json:
         documents.print_json(documents.solved(result, usage, str(stop) if stop else None))
-    elif result and result.code:
+    elif result and (shown := result.diff if in_project else result.code):
         terminal.say("")
-        print_program(result.code)
-    if result and result.diff is not None:
+        print_program(shown)
+    if result and result.diff is not None and not (in_project and result.diff):
         terminal.say("")
         terminal.diff(result.diff or "Your program is unchanged.")
     if result:

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 def verify(
     problem: arguments.ProblemSource,
-    programs: Annotated[list[Path], typer.Argument(metavar="PROGRAM...", help="Source files.")],
+    programs: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PROGRAM...", help="Source files. For module.py::function, default: the module."
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         option("DIR", "Keep the harness and the counterexamples here.", "--output", "-o"),
@@ -35,6 +40,14 @@ def verify(
         option("N", "Search this long for each program. Default: a fixed set of cases."),
     ] = None,
     seed: Annotated[int, option("N", "Picks the random cases. Default: 0.")] = 0,
+    against: Annotated[
+        str | None, option("REV", "For module.py::function: compare with that git revision.")
+    ] = None,
+    tests: arguments.ProjectTests = None,
+    python: arguments.ProjectPython = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="For module.py::function: add the pytest file.")
+    ] = False,
     time_limit: arguments.TimeLimit = None,
     memory_limit: arguments.MemoryLimit = None,
     tolerance: arguments.Tolerance = None,
@@ -51,7 +64,16 @@ def verify(
     as_json: arguments.Json = False,
 ) -> Exit:
     """Search for the smallest input that breaks each PROGRAM, and name the best."""
-    stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
+    stated = arguments.load_problem(
+        problem,
+        time_limit,
+        memory_limit,
+        tolerance,
+        checker,
+        python=python,
+        tests=tests or (),
+        against=against,
+    )
 
     from solidcoder import loading, readers, verifying
     from solidcoder.investigation.investigator import Effort
@@ -74,12 +96,13 @@ def verify(
         options = options.named(harness_model) if harness_model else options
     request = verifying.Request(
         problem=stated,
-        programs=tuple(map(readers.read_source, programs)),
+        programs=tuple(map(readers.read_source, programs or ())),
         source=loading.path_of(problem),
         output=output,
         effort=Effort(seed, seconds),
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
+        write=write,
     )
     return _verify_and_show(request, as_json)
 
@@ -88,7 +111,7 @@ def _verify_and_show(request: "Request", as_json: bool) -> Exit:
     from solidcoder import verifying
     from solidcoder.cli.watching import watch
     from solidcoder.reports import documents
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.reports.terminal import Terminal, print_program
     from solidcoder.reports.verification import show_verification
 
     found, usage, stop = watch(verifying.verify, request, with_verdicts=False)
@@ -97,4 +120,7 @@ def _verify_and_show(request: "Request", as_json: bool) -> Exit:
     elif found:
         Terminal(stderr=True).say("")
         show_verification(Terminal(stderr=False), found, with_stop=not stop)
+        if found.pytest_file and not (request.write or request.output):
+            Terminal(stderr=False).say("\nAs a pytest file, which --write or -o would save:\n")
+            print_program(found.pytest_file)
     return conclude(stop, [program.status for program in found.programs] if found else [])

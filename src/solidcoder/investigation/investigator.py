@@ -17,7 +17,7 @@ from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification.blame import Trust, examination
 from solidcoder.verification.kept import Replayer, as_outcome, kept_case
 from solidcoder.verification.oracle import Failure
-from solidcoder.verification.rig import Rig
+from solidcoder.verification.rig import Case, Rig
 from solidcoder.verification.search import Corpus, Searched, search
 
 _MOST_NEW_CASES, _MOST_SLOW_CASES = 50, 2  # every program faces each of them
@@ -65,6 +65,13 @@ class Investigator:
     @property
     def kept_cases(self) -> tuple[KeptCase, ...]:
         return tuple(self._kept.values())
+
+    def answered_cases(self) -> tuple[Rig, list[Case]] | None:
+        """The kept cases that the harness accepts, with its answers."""
+        if not self._current:
+            return None
+        known = self._current.replayer.known
+        return self._current.rig, [known[text] for text in self._kept if text in known]
 
     async def examine(self, programs: Sequence[Program]) -> None:
         """Fill `examinations`. A corrected harness starts everything again."""
@@ -160,7 +167,7 @@ class Investigator:
         """Smallest first: one ruling against the harness may void all the other disputes."""
         if not (model := self.keeper.model) or not self.keeper.by_model:
             return True
-        if self._problem.reference:  # no model overrules the user's own
+        if version.rig.users_reference:  # no model overrules the user's own
             return True
         disputed = [program for program in programs if program in version.failures]
         for program in sorted(

@@ -44,6 +44,8 @@ class Lineup:
         if unseen and (failure := await self._judge_of(candidate).load_failure(candidate.code)):
             self._record(candidate, [failure])
         await self.face(candidate, [*self.problem.examples, *self.suite])
+        if first_time and (outcomes := await self.judge.project_tests(candidate.code)):
+            self._record(candidate, outcomes)
         candidate.judged = True
 
     async def face(self, candidate: Candidate, tests: Sequence[Example | Attack]) -> None:

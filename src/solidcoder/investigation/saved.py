@@ -11,6 +11,7 @@ async def run_saved_tests(pool: Jobs, problem: Problem, code: str) -> list[Outco
     outcomes = await Judge(pool, problem).test(
         code, (*problem.examples, *problem.secret, *problem.attacks)
     )
+    outcomes += await Judge(pool, problem).project_tests(code)
     if problem.kept_cases:
         investigator = Investigator(pool, problem, None, Effort(), lambda event: None)
         outcomes += await investigator.replay(Program(code, problem.language), problem.kept_cases)

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from solidcoder.sandbox.guest.values import Expression
+
 VARIANTS = 3
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 
@@ -24,7 +26,18 @@ def corrupt(value: Any, variant: int) -> Any:
     if isinstance(value, dict):
         changed = _corrupt_items(list(value.values()), variant)
         return dict(zip(value or [0], changed, strict=False))
+    if isinstance(value, Expression):
+        return Expression(_corrupt_expression(value.text, variant))
     return 0 if value is None else value
+
+
+def _corrupt_expression(text: str, variant: int) -> str:
+    """Change a number or a truth value among an object's arguments, or else a word."""
+    found = list(re.finditer(r"\b(?:[0-9]{1,100}|True|False)\b", text))
+    if not (found := found or list(re.finditer(r"(?<=')\w+(?=')", text))):
+        return text
+    token = found[-1 if variant else 0]
+    return text[: token.start()] + _corrupt_token(token[0], variant) + text[token.end() :]
 
 
 def _corrupt_items(items: list[Any], variant: int) -> list[Any]:

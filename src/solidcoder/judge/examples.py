@@ -14,7 +14,7 @@ from solidcoder.judge.programs import (
     load_function,
 )
 from solidcoder.languages import PYTHON
-from solidcoder.problem import Example, Function, Problem, Program, Rules
+from solidcoder.problem import Checker, Example, Function, Problem, Program, Rules
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.compiling import CompileError
@@ -100,6 +100,6 @@ def _call(
     return show(value)
 
 
-def _consult_checker(sandbox: Sandbox, source: str, example: Example, actual: str) -> None:
-    if objection := checker.objection(sandbox, source, example, actual):
+def _consult_checker(sandbox: Sandbox, rule: Checker, example: Example, actual: str) -> None:
+    if objection := checker.objection(sandbox, rule, example, actual):
         raise ProgramFailed(Verdict.WRONG_ANSWER, objection, actual)

@@ -12,14 +12,17 @@ from solidcoder.judge.excerpts import excerpt
 from solidcoder.languages import LANGUAGES, PYTHON
 from solidcoder.problem import Function, Problem, Program, Rules
 from solidcoder.program import Verdict
+from solidcoder.project import Home
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.child import Child
 from solidcoder.sandbox.compiling import CompileError, first_error
 from solidcoder.sandbox.guest import values, wire
 from solidcoder.sandbox.limits import Ending, Limits, Overrun
+from solidcoder.sandbox.policy import Policy
 from solidcoder.sandbox.programs import run_program
 from solidcoder.sandbox.scripts import Raised, Run, Setting, parse_message
 
+IMPORT_SECONDS = 30.0
 _LEAST_MEMORY_MB = 32  # Python itself takes more than some contests allow
 _VERDICTS = {
     Overrun.CPU: Verdict.TIME_LIMIT,
@@ -171,9 +174,12 @@ class Target:
     owner_required: bool = False  # otherwise a plain function will do in place of the method
     shapes: dict[str, str | None] = field(default_factory=dict)
     watch: str | None = None
+    home: Home | None = None
 
     @staticmethod
     def of(function: Function) -> "Target":
+        if function.home:
+            return Target(function.name, home=function.home)
         prelude = LEETCODE_PRELUDE if function.owner == "Solution" else ""
         support = stubs.support(function)
         futures = [s for s in support if syntax.is_future_import(s)]
@@ -238,15 +244,28 @@ class FunctionProgram:
         return Answer(payload)
 
 
+def address(home: Home | None) -> wire.Message | None:
+    """What a child needs to know to import a project's module."""
+    if not home:
+        return None
+    left_out = {"source", "earlier", "environment", "readable"}
+    fields = {name: value for name, value in vars(home).items() if name not in left_out}
+    return fields | {"packages": home.environment.packages}
+
+
 @contextmanager
 def load_function(
     sandbox: Sandbox, target: Target, code: str, limits: Limits, cost: Cost
 ) -> Iterator[FunctionProgram]:
-    task = {"mode": "function", "source": code, **vars(target)}
-    with sandbox.start(task, limits) as child:
+    task = {"mode": "function", "source": code, **vars(target), "home": address(target.home)}
+    with sandbox.start(task, limits, Policy.at(target.home)) as child:
         program = FunctionProgram(child, limits)
         try:
+            if target.home:  # a project's imports are no part of the function's time
+                program.allow(IMPORT_SECONDS)
             program.answer().value()
+            if target.home:
+                program.allow(limits.cpu_seconds)
             yield program
         finally:
             cost.add(child.end())

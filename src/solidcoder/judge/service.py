@@ -8,6 +8,7 @@ from solidcoder.judge.attacks import judge_attack
 from solidcoder.judge.blocks import BlockRun, trace_blocks
 from solidcoder.judge.examples import judge_example, judge_loading
 from solidcoder.judge.guesses import judge_guess, judge_helper
+from solidcoder.judge.project_tests import run_project_tests
 from solidcoder.judge.tracing import trace
 from solidcoder.problem import Attack, Example, Function, Problem
 from solidcoder.program import Outcome
@@ -50,6 +51,13 @@ class Judge:
         return await asyncio.gather(
             *(self._pool.run(judge_helper, problem, helper, code, guess) for guess in guesses)
         )
+
+    async def project_tests(self, code: str) -> list[Outcome]:
+        """The project's own tests that call the function, where the user has named some."""
+        function = self._problem.function
+        if not (function and function.home and function.home.tests):
+            return []
+        return await self._pool.run(run_project_tests, function.home, code)
 
     async def load_failure(self, code: str) -> Outcome | None:
         """What can be told with no test: does it compile, and define the function?"""

@@ -35,6 +35,7 @@ class Terminal:
         facts += [count(len(examples), "example")] if examples else []
         facts += [count(len(problem.attacks), "saved attack")] if problem.attacks else []
         facts += [count(len(kept), "counterexample")] if (kept := problem.kept_cases) else []
+        facts += [count(len(problem.secret), "secret test")] if problem.secret else []
         facts += ["a harness"] if problem.harness else []
         facts += ["a generator"] if problem.generator else []
         facts += ["a reference"] if problem.reference else []
@@ -44,7 +45,8 @@ class Terminal:
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))
-        if not examples:
+        home = problem.function.home if problem.function else None
+        if not examples and not problem.secret and not (home and home.tests):
             self.say(("No examples were found; going on without any.", "yellow"))
         self.notes(problem.notes)
 

@@ -24,6 +24,8 @@ def dollars(cost: float | None) -> str:
 def interface(problem: Problem) -> str:
     if not (function := problem.function):
         return "stdin to stdout"
+    if home := function.home:
+        return f"{home.module}.{home.qualified}, run with {home.environment.shown}"
     return (
         f"method {function.owner}.{function.name}"
         if function.owner

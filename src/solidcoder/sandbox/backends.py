@@ -44,6 +44,7 @@ def _landlock(folders: list[str], policy: Policy) -> Backend:
         making = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REFER
         removing = AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
         grants = dict.fromkeys(_readable(policy), AccessFs.READ_FILE)
+        grants = dict.fromkeys(policy.listable, AccessFs.READ_DIR) | grants
         grants |= {os.devnull: writing, scratch: writing | making | removing}
         for path, access in grants.items():
             if os.path.isdir(path):
@@ -82,8 +83,11 @@ def _bubblewrap(folders: list[str], policy: Policy) -> Backend:
 
 
 def _seatbelt(folders: list[str], policy: Policy) -> Backend:
+    def quoted(path: str) -> str:
+        return json.dumps(os.path.realpath(path), ensure_ascii=False)
+
     def under(path: str) -> str:
-        return f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})"
+        return f"(subpath {quoted(path)})"
 
     common = f"""(version 1)
         (deny default)
@@ -91,6 +95,7 @@ def _seatbelt(folders: list[str], policy: Policy) -> Backend:
         (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os")
                            (sysctl-name "kern.hostname" "kern.version" "kern.usrstack64"))
         (allow file-read-metadata)
+        {"".join(f"(allow file-read-data (literal {quoted(p)}))" for p in policy.listable)}
         (allow file-read* file-map-executable {" ".join(map(under, _readable(policy)))})
         (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
         {"(allow process-exec file-map-executable)" if policy.executes else ""}

@@ -17,7 +17,7 @@ from solidcoder.sandbox.limits import MB, OUTPUT_BYTES, Limits
 from solidcoder.sandbox.policy import Policy
 
 _BOOT = (
-    "import sys; sys.path.append(sys.argv.pop(1));"
+    "import sys; del sys.path[0]; sys.path.append(sys.argv.pop(1));"
     "from solidcoder.sandbox.guest.server import main; main()"
 )
 _ENVIRONMENT = {
@@ -44,12 +44,13 @@ class ForkServer:
             "scratch": scratch,
             "slots": backend.slots,
             "seccomp": backend.seccomp.hex(),
-            "packages": wanted.packages if wanted.python else runtime.package_folders(),
+            "packages": [] if wanted.python else runtime.package_folders(),
+            "for_project": bool(wanted.python),
             "executes": wanted.executes,
             "spawns": wanted.spawns,
             "native_server": wanted.native_server,
         }
-        python = [wanted.python or backends.interpreter(), "-S", "-P", "-c", _BOOT]
+        python = [wanted.python or backends.interpreter(), "-S", "-c", _BOOT]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [*backend.launcher, *python, str(backends.PACKAGE_FOLDER.parent), json.dumps(policy)],

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from solidcoder.project import Home
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -9,8 +11,16 @@ class Policy:
     executes: bool = False  # the child is sent a command and becomes it, in place of a task
     spawns: bool = False  # it may start processes, as a compiler must
     native_server: str = ""  # a build of `guest/server.c`, which serves in Python's place
-    python: str = ""  # the interpreter, if it is not ours
-    packages: tuple[str, ...] = ()  # where that interpreter imports from
+    python: str = ""  # a project's interpreter
+    listable: tuple[str, ...] = ()  # folders whose names it may read, as an import must
+
+    @staticmethod
+    def at(home: Home | None) -> "Policy":
+        if not home:
+            return PLAIN
+        environment = home.environment
+        readable = (*environment.libraries, *environment.packages, *home.readable)
+        return Policy(readable, python=environment.python, listable=(home.root, *home.imports_from))
 
 
 PLAIN = Policy()

@@ -12,6 +12,7 @@ from solidcoder.problem import Example, Problem
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
 from solidcoder.sandbox.guest.harness import PARTS
+from solidcoder.sandbox.guest.values import Expression
 from solidcoder.sandbox.scripts import Raised
 from solidcoder.verification import variety
 from solidcoder.verification.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
@@ -51,6 +52,8 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
         known = _examples_as_cases(harness, problem)
+        if rig.home:  # a library's function is general, and a harness may test a part of it
+            known = [item for item in known if _is_covered(harness, item)]
         rig = replace(
             rig,
             parts=parts,
@@ -81,6 +84,11 @@ def _examples_as_cases(harness: HarnessProcess, problem: Problem) -> list[_Known
     return known
 
 
+def _is_covered(harness: HarnessProcess, item: _Known) -> bool:
+    reply = harness.ask("vet", json.loads(item.case.data))
+    return "invalid" not in reply and not trouble(reply)
+
+
 def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) -> tuple[int, ...]:
     """Which arguments are the output: by the examples, the reference, or a `-> None`."""
     if not problem.function:
@@ -106,7 +114,8 @@ def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) ->
     definition = stubs.signature(problem.function)
     if cases and definition and definition.returns and ast.unparse(definition.returns) == "None":
         arguments = enumerate(cases[0].value)
-        return tuple(n for n, value in arguments if isinstance(value, list | dict | set))[:1]
+        mutable = (list, dict, set, Expression)
+        return tuple(n for n, value in arguments if isinstance(value, mutable))[:1]
     return ()
 
 
@@ -125,6 +134,8 @@ class _Examiner:
         """For each part that an example contradicts, the first such example."""
         found = {}
         tests = {"valid": self._valid, "reference": self._reference, "check": self._check}
+        if self.rig.home and self.rig.home.earlier:  # it is meant to be compared, right or wrong
+            del tests["reference"]
         for part, test in tests.items():
             time_outs = 0
             for item in self.known if part in self.rig.parts else ():

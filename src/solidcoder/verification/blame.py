@@ -19,7 +19,6 @@ class Trust(Enum):
 
 def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
     whose = "your harness's" if trust is Trust.USER else "a model-written"
-    whose = "your" if rig.problem.reference and rig.oracles == ("reference",) else whose
     search, failure, rate = searched.search, searched.failure, 0.0
     if failure and searched.crashed_on_all and not _is_vouched_for(rig, failure):
         status, failure = Status.EXAMPLES_ONLY, None
@@ -36,11 +35,10 @@ def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
         status, cases = Status.EXAMPLES_ONLY, count(searched.check_broke, "case")
         reason = f"`check` crashed or hung on {cases}, first on {searched.broke_on}"
     elif search.checked_cases:
-        oracles = f"{whose} {' and '.join(search.oracles)}"
-        status, reason = (
-            Status.CHECKED,
-            f"satisfied {oracles} on {count(search.checked_cases, 'case')}",
-        )
+        feat = f"satisfied {whose} {' and '.join(search.oracles)}"
+        if rig.users_reference and "reference" in search.oracles:
+            feat = f"agreed with {rig.users_reference}"
+        status, reason = Status.CHECKED, f"{feat} on {count(search.checked_cases, 'case')}"
     else:
         status, ran = Status.EXAMPLES_ONLY, count(search.cases, "case")
         reason = f"ran on {ran}, but no oracle would have noticed a wrong answer"
@@ -53,8 +51,8 @@ def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[
     offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
     if failure.by_sanitizer:
         offence = "has undefined behaviour"
-    elif kind is Kind.REFERENCE and rig.problem.reference:
-        offence = "disagrees with your reference"
+    elif kind is Kind.REFERENCE and rig.users_reference:
+        offence = f"disagrees with {rig.users_reference}"
     elif kind in (Kind.REFERENCE, Kind.PROPERTY):
         offence = (
             f"disagrees with {whose} reference"

@@ -5,19 +5,25 @@ A tracer would slow every line for the whole search. A probe is gone once its li
 
 import ast
 from collections.abc import Iterator, Set
+from dataclasses import replace
 
-from solidcoder import syntax
+from solidcoder import stubs, syntax
+from solidcoder.problem import Function
 from solidcoder.sandbox.guest.watch import PROBE
 
 
-def lines_of(code: str, function: bool) -> frozenset[int] | None:
+def lines_of(code: str, function: Function | None) -> frozenset[int] | None:
     """The first line of each statement that a case could reach. None: it cannot be measured."""
     if not (tree := syntax.parse_printable(code)):
         return None
     # A function's program is imported, so its demonstration is no part of what is tested.
     roots = [s for s in tree.body if not function or isinstance(s, syntax.Definition)]
+    if function and function.home:  # nor is the rest of a project's module
+        definition = stubs.signature(replace(function, stub=code))
+        roots = [definition] if definition else []
     blocks = _blocks(ast.Module(roots, []))
-    return frozenset(s.lineno for block in blocks for s in block if _is_probed(s))
+    lines = frozenset(s.lineno for block in blocks for s in block if _is_probed(s))
+    return lines - {root.lineno for root in roots} if function and function.home else lines
 
 
 def with_probes(code: str, lines: Set[int]) -> str:

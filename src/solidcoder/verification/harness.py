@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from solidcoder import stubs, syntax
-from solidcoder.judge.programs import Target
+from solidcoder.judge.programs import IMPORT_SECONDS, Target, address
 from solidcoder.problem import Function
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.child import Child
 from solidcoder.sandbox.guest import values, wire
 from solidcoder.sandbox.limits import Limits, Overrun
+from solidcoder.sandbox.policy import Policy
 from solidcoder.sandbox.scripts import Raised, parse_message
 from solidcoder.verification.rig import Case, Origin, Rig
 from solidcoder.verification.stand_ins import StandIns, parts_of
@@ -57,7 +58,7 @@ class HarnessProcess:
         """A new process, and its word on the parts that it found. Raises Unloadable."""
         self._life.close()
         function = self._rig.problem.function
-        task = {
+        task: wire.Message = {
             "mode": "harness",
             "source": self._rig.source,
             "dropped": sorted(self._rig.dropped | parts_of(self._rig.problem)),
@@ -67,7 +68,12 @@ class HarnessProcess:
             "prelude": Target.of(function).prelude if function else "",
             "binder": _binder(function),
         }
-        child = self._life.enter_context(self._sandbox.start(task, _LIMITS))
+        home = function.home if function else None
+        task["home"] = address(home)
+        if home:
+            task |= {"module": (home.earlier or home).source, "is_earlier": bool(home.earlier)}
+        child = self._life.enter_context(self._sandbox.start(task, _LIMITS, Policy.at(home)))
+        child.meter.restart(IMPORT_SECONDS if home else _LIMITS.cpu_seconds)
         reply = _next_reply(child)
         if not isinstance(reply.get("parts"), list) or type(reply.get("edges")) is not int:
             child.end()

@@ -34,10 +34,12 @@ class Replayer:
     def __init__(self, pool: Jobs, rig: Rig) -> None:
         self._pool, self._rig = pool, rig
         self._cases: dict[str, asyncio.Future[Case | str]] = {}
+        self.known: dict[str, Case] = {}  # by input
         self._replays: dict[tuple[Program, str], Replay] = {}
 
     def remember(self, program: Program, failure: Failure) -> None:
         text = failure.shown.input
+        self.known[text] = failure.case
         self._replays[program, text] = failure, as_outcome(failure.shown, kept_case(text))
 
     async def replay(self, program: Program, tests: Iterable[KeptCase]) -> list[Replay]:
@@ -55,6 +57,7 @@ class Replayer:
             self._cases[test.input] = asyncio.ensure_future(drawing)
         if isinstance(case := await self._cases[test.input], str):
             return None, Outcome(test, Verdict.BROKEN_TEST, excerpt(test.input), detail=case)
+        self.known[test.input] = case
         rig = self._rig.in_language(program.language)
         judgement, outcome = await self._pool.run(replaying.replay, rig, program.code, case)
         return judgement if isinstance(judgement, Failure) else None, outcome

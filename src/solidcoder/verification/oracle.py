@@ -83,6 +83,8 @@ class Oracle:
         # Where answers are decimals, a reference's "3" asks for no more precision than "3.0".
         if match(expected, actual, rules) or (self._decimals and match(actual, expected, rules)):
             return True
+        if self._rig.home and '{"object":' in json.dumps(pair := values.encode([expected, actual])):
+            return self._harness.ask("equal", *pair).get("equal") is True
         if not rules.checker:
             return False
         example = Example("a generated case", self._rig.text(case), self._rig.shown(expected))
@@ -125,7 +127,7 @@ class Oracle:
     def _agreed(self, case: Case) -> Passed:
         """A checker that accepts anything, or a huge tolerance, leaves the reference blind."""
         if not self._notices and case.expected and not (wanted := Answer(case.expected)).raised:
-            wrong = _corruptions(wanted.value())
+            wrong = _corruptions(wanted.value()) + [None] * bool(self._rig.home)
             self._notices = not all(self.agree(case, wanted.value(), value) for value in wrong)
         return Passed.CHECKED if self._notices else Passed.UNCHECKED
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from solidcoder.judge.excerpts import excerpt, show
 from solidcoder.languages import LANGUAGES
 from solidcoder.problem import Problem
+from solidcoder.project import Home
 from solidcoder.sandbox.guest import values
 
 LARGEST_SIZE = 20
@@ -64,6 +65,17 @@ class Rig:
     def oracles(self) -> tuple[str, ...]:
         return tuple(part for part in ("reference", "check") if part in self.parts)
 
+    @property
+    def home(self) -> Home | None:
+        return self.problem.function.home if self.problem.function else None
+
+    @property
+    def users_reference(self) -> str | None:
+        """Its name, where the reference is the user's whoever wrote the harness."""
+        if self.home and self.home.earlier:
+            return f"the function at {self.home.earlier.name}"
+        return "your reference" if self.problem.reference else None
+
     def in_language(self, language: str) -> "Rig":
         """For one program; those that share a harness need not share a language."""
         return replace(self, problem=replace(self.problem, language=language))
@@ -75,6 +87,8 @@ class Rig:
 
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""
+        if self.home:
+            return self.home.call([*map(show, case.value)])
         if function := self.problem.function:
             return f"{function.name}({', '.join(map(show, case.value))})"
         return str(case.value)

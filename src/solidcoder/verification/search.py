@@ -91,7 +91,7 @@ class _Hunt:
         self._seen = set(map(hash, self._rig.examples))
         self._unreached = None
         if program.language == PYTHON:
-            self._unreached = coverage.lines_of(program.code, bool(self._rig.problem.function))
+            self._unreached = coverage.lines_of(program.code, self._rig.problem.function)
         self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
         self._number = self._last_fruitful = 0
         self._cut_short = False

@@ -10,9 +10,16 @@ from solidcoder.sandbox.guest import fingerprints, loading, nodes, values, watch
 
 def run(task: wire.Message) -> NoReturn:
     namespace = loading.new_module("solution")
-    seen = watch.start(task["watch"]) if task["watch"] else list
+    seen = watch.start(task["watch"]) if task["watch"] and not task["home"] else list
     try:
-        function = _load(task, namespace)
+        if task["home"]:
+            function, example, seen = _load_from_project(task)
+        else:
+            function = _load(task, namespace)
+
+            def example(code: str) -> Any:
+                return evaluate(code, namespace | {task["name"]: function})
+
         wire.send(wire.dump({"value": None}))
     except BaseException as error:
         wire.send(wire.dump(loading.describe(error)))
@@ -29,7 +36,7 @@ def run(task: wire.Message) -> NoReturn:
         elif "timings" in request:
             wire.send(wire.dump({"value": timings}))
         elif "evaluate" in request:
-            _reply(_evaluate, request["evaluate"], namespace | {task["name"]: function})
+            _reply(lambda code: {"value": values.encode(example(code))}, request["evaluate"])
         else:
             _reply(_call, function, request)
 
@@ -68,6 +75,26 @@ def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
     return nodes.with_plain_lists(function, shapes) if shapes else function
 
 
+def _load_from_project(task: wire.Message) -> tuple[Any, Any, Callable[[], list[Any]]]:
+    from solidcoder.sandbox.guest import project
+
+    seen = watch.start("lines") if task["watch"] == "lines" else list  # an import may call it
+    home = project.Project(task["home"], task["source"])
+    function = home.load()
+    if task["watch"] not in (None, "lines"):  # but its values are of no interest
+        seen = watch.start(task["watch"])
+
+    def example(code: str) -> Any:
+        """As a doctest shows it."""
+        value = home.evaluate(code)
+        try:
+            return ast.literal_eval(repr(value))
+        except (SyntaxError, ValueError):
+            return value
+
+    return function, example, seen
+
+
 def evaluate(code: str, namespace: dict[str, Any]) -> Any:
     """Run an example's code, and return the value of its last line."""
     *setup, last = ast.parse(code, "example").body
@@ -81,10 +108,6 @@ def afterwards(arguments: Sequence[Any], in_place: Sequence[int]) -> Any:
     """The output of a function that works in place: the argument, or a tuple of several."""
     changed = tuple(arguments[index] for index in in_place)
     return changed[0] if len(changed) == 1 else changed
-
-
-def _evaluate(code: str, namespace: dict[str, Any]) -> wire.Message:
-    return {"value": values.encode(evaluate(code, namespace))}
 
 
 def _call_in_batch(

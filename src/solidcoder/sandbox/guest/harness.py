@@ -1,10 +1,12 @@
 """Load a harness, and carry out the worker's orders on it. Each order gets one reply."""
 
 import contextlib
+import functools
 import opcode
 import random
+import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -43,17 +45,51 @@ class _Harness:
     def __init__(self, task: wire.Message) -> None:
         self._name, self._in_place = task["name"], task["in_place"]
         self._valid_asserts = task["valid_asserts"]
-        self._stub = dict(_REPR_NAMES)
-        exec(loading.compile_source(task["prelude"], "stub.py"), self._stub)
-        self._bind = eval(task["binder"], self._stub)
+        self.part = "generate"  # the one that is running
+        earlier = self._enter_project(task) if task["home"] else None
+        if not task["home"]:
+            self._enter_stub(task)
         namespace = loading.new_module("harness")
         exec(loading.compile_source(task["source"], HARNESS_FILE), namespace)
         wanted = [part for part in PARTS if part not in task["dropped"]]
         self.parts = {part: namespace[part] for part in wanted if callable(namespace.get(part))}
+        self._compares = earlier is not None
+        if earlier:
+            self.parts["reference"] = lambda case: earlier(*case)
         self.edges = list(namespace.get("EDGE_CASES") or ())
-        self.part = "generate"  # the one that is running
         self.reply: wire.Message = {}
         self._rng = random.Random()
+
+    def _enter_stub(self, task: wire.Message) -> None:
+        stub = dict(_REPR_NAMES)
+        exec(loading.compile_source(task["prelude"], "stub.py"), stub)
+        self._bind = self._complete = eval(task["binder"], stub)
+
+        def evaluate(code: str, stand_in: Callable[..., Any]) -> Any:
+            return function.evaluate(code, stub | {self._name: stand_in})
+
+        self._evaluate: Callable[..., Any] = evaluate
+
+    def _enter_project(self, task: wire.Message) -> Callable[..., Any] | None:
+        """Returns the function of an earlier revision, if that is to be the reference."""
+        from solidcoder.sandbox.guest.project import Project
+
+        def forbid_copying() -> None:
+            if self.part == "reference" and sys._getframe(2).f_code.co_filename == HARNESS_FILE:
+                raise NotImplementedError("`reference` must not call the function that it judges")
+
+        @functools.cache
+        def lengths() -> set[int]:
+            cases = (self.parts["generate"](random.Random(seed), 2) for seed in range(20))
+            return {*map(len, (*cases, *self.edges))}
+
+        project = Project(task["home"], task["module"])
+        project.watch_entry(forbid_copying if not task["is_earlier"] else lambda: None)
+        loaded = project.load()
+        self._bind = lambda *given, **named: project.case_of(lengths(), *given, **named)
+        self._complete = project.checked
+        self._evaluate = project.evaluate
+        return loaded if task["is_earlier"] else None
 
     def generate(self, seed: int, size: int, skewed: bool) -> None:
         self._rng.seed(seed)
@@ -95,7 +131,7 @@ class _Harness:
         try:
             result = self._call("reference", case)
         except Exception as error:
-            if not self._name or not _is_deliberate(error):
+            if not self._name or not _is_deliberate(error, whoever_raised=self._compares):
                 raise
             self.reply["expected"] = {"raised": [type(error).__name__]}
             return
@@ -122,11 +158,20 @@ class _Harness:
         if verdict is False:
             raise AssertionError("check returned False")
         for wrong in wrong_outputs:
+            try:
+                corrupted = values.decode(wrong)
+            except Exception:  # no object can be built with that change
+                continue
             with contextlib.suppress(Exception):
-                if self._call("check", self._copy(data), values.decode(wrong)) is not False:
+                if self._call("check", self._copy(data), corrupted) is not False:
                     continue
             self.reply["notices"] = True
             return
+
+    def equal(self, expected: Any, actual: Any) -> None:
+        """By the objects' own `==`, for a project's."""
+        same = values.decode(expected) == values.decode(actual)
+        self.reply["equal"] = bool(same.all() if hasattr(same, "all") else same)
 
     def read(self, code: str) -> None:
         """The calls that an example makes, and whether its value is a result or an argument."""
@@ -138,7 +183,7 @@ class _Harness:
             return result
 
         self.reply["calls"] = encoded
-        value = function.evaluate(code, self._stub | {self._name: record})
+        value = self._evaluate(code, record)
         if len(calls) == 1:
             self.reply["is_result"] = value is result
             self.reply["is_argument"] = [n for n, item in enumerate(calls[0]) if item is value]
@@ -153,7 +198,7 @@ class _Harness:
                 return result
             return values.overwrite(case[self._in_place[0]], result)
 
-        value = function.evaluate(code, self._stub | {self._name: stand_in})
+        value = self._evaluate(code, stand_in)
         self.reply["expected"] = {"value": values.encode(value)}
 
     def _generate_on(self, rng: tape.Tape, size: int) -> None:
@@ -173,7 +218,7 @@ class _Harness:
         if not isinstance(case, tuple):
             raise TypeError(f"a case must be a tuple of arguments, such as (x,), not {kind}")
         try:
-            return values.encode(list(self._bind(*case)))
+            return values.encode(list(self._complete(*case)))
         except TypeError:
             raise TypeError(f"{self._name} does not take {len(case)} arguments") from None
 
@@ -196,13 +241,15 @@ def _printed(result: object) -> str:
     return str(result)
 
 
-def _is_deliberate(error: Exception) -> bool:
+def _is_deliberate(error: Exception, *, whoever_raised: bool = False) -> bool:
     """Did a `raise` in the harness itself throw it, as the answer?"""
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
     if not last or isinstance(error, _GIVING_UP):
         return False
+    if whoever_raised:
+        return True
     code = last.tb_frame.f_code
     raising = code.co_code[last.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
     return raising and code.co_filename == HARNESS_FILE

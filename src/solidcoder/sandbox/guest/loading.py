@@ -9,6 +9,7 @@ from typing import Any
 from solidcoder.sandbox.guest.wire import Message
 
 PROGRAM_FILE = "solution.py"
+SHOWN_AS: dict[str, str] = {}  # the names that tracebacks give files
 _FRAMES_SHOWN = 8
 
 
@@ -36,6 +37,8 @@ def describe(error: BaseException, filename: str = PROGRAM_FILE) -> Message:
     traceback.clear_frames(error.__traceback__)  # after a MemoryError, this makes room
     lines = traceback.format_list(frames_in(error, filename))
     lines += traceback.format_exception_only(error)
+    if shown := SHOWN_AS.get(filename):
+        lines = [line.replace(f'"{filename}"', f'"{shown}"', 1) for line in lines]
     return {
         "raised": [kind.__name__ for kind in type(error).__mro__],
         "arguments": [text[:1000] for text in error.args if type(text) is str],

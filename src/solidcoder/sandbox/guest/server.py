@@ -11,12 +11,13 @@ import signal
 import site
 import socket
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from solidcoder.sandbox.guest import command, function, harness, scratch, script, tester, wire
 from solidcoder.sandbox.guest.confine import Confinement
 
-_MODES = {
+_MODES: dict[str, Callable[[wire.Message], int]] = {
     "script": script.run,
     "function": function.run,
     "tester": tester.run,
@@ -38,6 +39,8 @@ def main() -> None:
     if native := policy["native_server"]:
         slots = [str(slot.get(key, -1)) for slot in policy["slots"] for key in _SLOT_KEYS]
         os.execv(native, [native, str(policy["control"]), policy["seccomp"], *slots])
+    if policy["for_project"]:  # only here, because every child of a server pays for its size
+        _MODES["pytest"] = importlib.import_module("solidcoder.sandbox.guest.project_tests").run
     _warm_up(policy["packages"])
     children: set[int] = set()
     try:

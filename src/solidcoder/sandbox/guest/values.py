@@ -4,12 +4,13 @@ Only plain data crosses between processes, and it is rebuilt from built-in types
 `__eq__` therefore never takes part in a verdict.
 """
 
+import contextlib
 import numbers
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, MappingView
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 _PLAIN = {type(None), bool, float, str}
 _SMALL_INT = 1 << 256  # larger ones go as hex, which unlike decimal is read in linear time
@@ -29,6 +30,32 @@ class Opaque:
         return self.truth
 
 
+class Expression:
+    """An object of a user's project, outside the processes that may build it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expression) and other.text == self.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+
+class Objects(Protocol):
+    def expression(self, value: Any) -> str: ...
+
+    def build(self, expression: str) -> Any: ...
+
+
+OBJECTS: list[Objects | None] = [None]  # set in a process that has imported a user's project
+_EXACT = {list, dict, tuple, set, frozenset, deque, complex, bytes, range, Fraction, Decimal}
+
+
 def is_plain(value: Any) -> bool:
     """Would it cross with its type, and so with all its methods?"""
     if type(value) is dict:
@@ -44,6 +71,11 @@ def encode(value: Any) -> Any:
         return value
     if kind is int:
         return value if -_SMALL_INT < value < _SMALL_INT else {"int": hex(value)}
+    if kind is Expression:
+        return {"object": value.text}
+    if OBJECTS[0] and kind not in _EXACT:
+        with contextlib.suppress(TypeError):
+            return {"object": OBJECTS[0].expression(value)}
     if isinstance(value, list):
         return _encode_all(value)
     if isinstance(value, dict):
@@ -137,6 +169,7 @@ _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "decimal": lambda body: Decimal(str(body).lower().replace("snan", "nan")),  # sNaN raises in ==
     "range": lambda body: range(*_decode_all(body)),
     "iterator": lambda body: iter(_decode_all(body)),
+    "object": lambda body: OBJECTS[0].build(body) if OBJECTS[0] else Expression(str(body)),
     "opaque": lambda body: Opaque(str(body[0]), bool(body[1])),
 }
 

@@ -1,0 +1,1 @@
+"""A function in a user's project, named as `path/to/module.py::function`."""

@@ -1,0 +1,50 @@
+"""The doctests of a function that can serve as examples."""
+
+import ast
+import doctest
+import re
+from collections.abc import Iterator
+
+from solidcoder import syntax
+from solidcoder.problem import Example
+
+_UNSURE = doctest.SKIP | doctest.ELLIPSIS
+
+
+def examples_in(docstring: str, name: str, module: ast.Module, package: str) -> Iterator[Example]:
+    """Those that use the function, give a literal or an exception, and need no unknown name."""
+    try:
+        lines = doctest.DocTestParser().get_examples(docstring)
+    except ValueError:
+        return
+    known = {package, *syntax.BUILTINS}.union(*map(syntax.names_bound, module.body))
+    setup, number = "", 0
+    for line in lines:
+        tree = syntax.parse_printable(line.source)
+        is_unsure = any(flag & _UNSURE and is_on for flag, is_on in line.options.items())
+        if not tree or not tree.body or is_unsure or syntax.globals_read(line.source) - known:
+            if not line.want:  # later lines may rely on it
+                return
+            continue
+        known |= set().union(*map(syntax.names_bound, tree.body))
+        is_value = isinstance(tree.body[-1], ast.Expr) and not line.source.startswith("print(")
+        output = _output(line) if is_value else None
+        if output and re.search(rf"\b{re.escape(name)}\b", setup + line.source):
+            number += 1
+            yield Example(f"doctest-{number}", (setup + line.source).strip(), output)
+        if not line.exc_msg and (not line.want or _may_change(tree, setup)):
+            setup += line.source
+
+
+def _output(line: doctest.Example) -> str | None:
+    if line.exc_msg:
+        kind = re.match(r"[^\W\d][\w.]*", line.exc_msg)
+        return f"raises {kind[0]}" if kind else None
+    node = syntax.expression(line.want)
+    return ast.unparse(node) if node and syntax.is_literal(node) else None
+
+
+def _may_change(tree: ast.Module, setup: str) -> bool:
+    """A line that shows a value may also use something up, as `next(items)` does."""
+    variables = [s for s in syntax.statements(setup) if isinstance(s, ast.Assign)]
+    return any(syntax.names_bound(s) & syntax.names_read(tree) for s in variables)

@@ -1,0 +1,167 @@
+"""From `path/to/module.py::function` to a problem."""
+
+import ast
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from solidcoder import outlines, stubs, syntax
+from solidcoder.errors import InputError
+from solidcoder.markdown import fenced
+from solidcoder.problem import Function, Problem
+from solidcoder.project import Home, Revision
+from solidcoder.readers.files import read_text
+from solidcoder.repositories import layout
+from solidcoder.repositories.doctests import examples_in
+from solidcoder.repositories.environments import find_environment
+
+_MOST_TYPES, _LONGEST_TYPE = 6, 3000
+
+
+@dataclass(frozen=True)
+class Options:
+    python: Path | None = None
+    tests: Sequence[str] = ()
+    against: str | None = None  # a git revision
+
+
+def names_a_function(source: str) -> bool:
+    return ".py::" in source.lower() and not os.path.lexists(source)
+
+
+def read_function(reference: str, options: Options) -> Problem:
+    split = reference.lower().index(".py::") + len(".py")
+    given, qualified = Path(reference[:split]), reference[split + 2 :].replace("::", ".").strip()
+    source = read_text(given, "module")
+    tree = _parsed(source, str(given))
+    definition, owner = _definition(tree, qualified, given)
+    home = _home(given.resolve(), source, tree, qualified, options)
+    home = _with_shape(home, definition, is_member=bool(owner))
+    function = Function(definition.name, "", owner, home)
+    function = replace(function, stub=outlines.outline(source, function))
+    docstring = ast.get_docstring(definition) or ""
+    parts = [f"`{qualified}`, as its docstring and its types describe it."]
+    parts += [fenced(function.stub, "python"), *_imported_types(home, tree, function.stub)]
+    notes = () if docstring or home.earlier else (f"{qualified} has no docstring to go by.",)
+    examples = tuple(examples_in(docstring, definition.name, tree, home.module.partition(".")[0]))
+    return Problem("\n\n".join(parts), function, examples, notes=notes)
+
+
+def _parsed(source: str, name: str) -> ast.Module:
+    try:
+        return syntax.parse_or_raise(source)
+    except SyntaxError as error:
+        raise InputError(f"{name} is not valid Python: {syntax.describe(error)}") from None
+
+
+def _definition(tree: ast.Module, qualified: str, file: Path) -> tuple[ast.FunctionDef, str | None]:
+    found: dict[str, ast.FunctionDef | ast.AsyncFunctionDef] = {}
+    for node in tree.body:
+        is_class = isinstance(node, ast.ClassDef)
+        for member in node.body if isinstance(node, ast.ClassDef) else [node]:
+            if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef) and not _sets(member):
+                found[f"{getattr(node, 'name', '')}." * is_class + member.name] = member
+    if not (definition := found.get(qualified)):
+        close = [name for name in found if qualified in name.split(".")]
+        close += get_close_matches(qualified, found, n=1)
+        hint = f"did you mean {close[0]}?" if close else "name a function, or Class.method"
+        raise InputError(f"{file} defines no function {qualified!r} at its top level; {hint}")
+    if isinstance(definition, ast.AsyncFunctionDef) or definition.name in ("__init__", "__new__"):
+        raise InputError(f"{qualified} is async or a constructor, and neither is supported.")
+    return definition, qualified.rpartition(".")[0] or None
+
+
+def _marks(definition: ast.FunctionDef | ast.AsyncFunctionDef) -> set[str]:
+    return {ast.unparse(mark).rpartition(".")[2] for mark in definition.decorator_list}
+
+
+def _sets(definition: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    return bool(_marks(definition) & {"setter", "deleter"})
+
+
+def _with_shape(home: Home, definition: ast.FunctionDef, *, is_member: bool) -> Home:
+    marks, given = _marks(definition), definition.args
+    return replace(
+        home,
+        on_instance=is_member and not marks & {"staticmethod", "classmethod"},
+        is_property=is_member and bool(marks & {"property", "cached_property"}),
+        positional=len(given.posonlyargs + given.args) - ("classmethod" in marks),
+        keywords=() if given.vararg else tuple(each.arg for each in given.kwonlyargs),
+    )
+
+
+def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Options) -> Home:
+    root = layout.project_root(file)
+    base = layout.import_base(file, root, tree)
+    environment = find_environment(file, root, options.python)
+    folders = (str(base), str(root), *layout.search_folders(environment))
+    return Home(
+        file=str(file),
+        source=source,
+        module=layout.module_name(file, base),
+        qualified=qualified,
+        root=str(root),
+        imports_from=tuple(dict.fromkeys(folders)),
+        readable=tuple(layout.readable(file, root, environment)),
+        environment=environment,
+        tests=tuple(_test(given, root) for given in options.tests),
+        earlier=_revision(file, options.against, qualified) if options.against else None,
+    )
+
+
+def _test(given: str, root: Path) -> str:
+    path, separator, name = given.partition("::")
+    if not os.path.exists(path) or not Path(path).resolve().is_relative_to(root):
+        raise InputError(f"--tests takes a file or a folder inside {root}, not {given!r}.")
+    return f"{Path(path).resolve()}{separator}{name}"
+
+
+def _revision(file: Path, name: str, qualified: str) -> Revision:
+    """By `cat-file`, which runs no filter that a repository's own settings might name."""
+    command = ["git", "cat-file", "blob", "--end-of-options", f"{name}:./{file.name}"]
+    try:
+        shown = subprocess.run(
+            command, cwd=file.parent, capture_output=True, encoding="utf-8-sig", errors="replace"
+        )
+    except FileNotFoundError:
+        raise InputError("--against needs git, which is not on the PATH.") from None
+    if shown.returncode:
+        reason = shown.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
+        raise InputError(f"git cannot show {file.name} at {name!r}: {reason}")
+    place = f"{file.name} at {name}"
+    _definition(_parsed(shown.stdout, place), qualified, Path(place))
+    return Revision(name, shown.stdout)
+
+
+def _imported_types(home: Home, tree: ast.Module, stub: str) -> list[str]:
+    """Outlines of the classes that come from the project's other modules."""
+    wanted = set().union(*map(syntax.names_read, syntax.statements(stub)))
+    found = []
+    for module, path, names in _imports(home, tree):
+        if names & wanted and os.path.isfile(path) and path.resolve().is_relative_to(home.root):
+            body = syntax.statements(path.read_text("utf-8-sig", "replace"))
+            classes = [s for s in body if isinstance(s, ast.ClassDef) and s.name in names & wanted]
+            texts = (outlines.summary(each)[:_LONGEST_TYPE] for each in classes)
+            found += [f"From `{module}`:\n\n{fenced(text, 'python')}" for text in texts]
+    return found[:_MOST_TYPES]
+
+
+def _imports(home: Home, tree: ast.Module) -> Iterator[tuple[str, Path, set[str]]]:
+    base = Path(home.imports_from[0])
+    package = Path(home.file).relative_to(base).parent.parts
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            above = package[: len(package) + 1 - node.level] if node.level else ()
+            if parts := [*above, *filter(None, (node.module or "").split("."))]:
+                stem, names = base.joinpath(*parts), {alias.name for alias in node.names}
+                for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+                    yield ".".join(parts), path, names
+
+
+def is_written(function: Function) -> bool:
+    assert function.home
+    definition = stubs.signature(replace(function, stub=function.home.source))
+    return bool(definition and not stubs.has_no_body(definition))

@@ -1,0 +1,101 @@
+"""Counterexamples as a pytest file that needs only the project."""
+
+import ast
+import inspect
+
+from solidcoder import syntax
+from solidcoder.investigation.investigator import Investigator
+from solidcoder.judge.excerpts import show
+from solidcoder.judge.programs import Answer
+from solidcoder.project import Home
+from solidcoder.sandbox.guest.objects import rebuilt
+from solidcoder.sandbox.guest.values import Expression
+from solidcoder.verification.rig import Case, Rig
+
+_FROM = {"inf": "math", "nan": "math", "deque": "collections", "Decimal": "decimal"}
+_FROM |= {"Fraction": "fractions", "Iterator": "collections.abc"}
+_HELPERS = {
+    "rebuilt": inspect.getsource(rebuilt).replace("  # type: ignore[no-untyped-def]", ""),
+    "drained": "def drained(result):\n"
+    "    return list(result) if isinstance(result, Iterator) else result\n",
+}
+
+
+def pytest_file(investigator: Investigator) -> str | None:
+    """None where there is no case to write, or no project."""
+    rig, cases = investigator.answered_cases() or (None, [])
+    if not rig or not (home := rig.home):
+        return None
+    tests = [_test(rig, home, number, case) for number, case in enumerate(cases, 1)]
+    if not (body := "\n\n".join(filter(syntax.parse, tests))):
+        return None
+    if "check" in syntax.globals_read(body):
+        body = syntax.with_what_it_needs(body, rig.source, syntax.statements(rig.source))
+    helpers = [text for name, text in _HELPERS.items() if name in syntax.globals_read(body)]
+    body = "\n\n".join([*helpers, body])
+    title = f'"""Inputs on which {home.module}.{home.qualified} once went wrong."""'
+    return f"{title}\n\n{_imports(home, body)}\n\n\n{body}"
+
+
+def with_search_path(text: str, folder: str) -> str:
+    """For a copy outside the project; `folder` leads from there to the module's package."""
+    title, _, rest = text.partition("\n\n")
+    insert = f"sys.path.insert(0, str(Path(__file__).resolve().parent / {folder!r}))"
+    return f"{title}\n\nimport sys\nfrom pathlib import Path\n\n{insert}\n\n{rest}"
+
+
+def _test(rig: Rig, home: Home, number: int, case: Case) -> str:
+    arguments = [*map(show, case.value)]
+    answer = Answer(case.expected) if case.expected else None
+    whole = f"({', '.join(arguments)}{',' * (len(arguments) == 1)})"
+    call, lines = home.call(arguments), []
+    if rig.in_place:
+        lines = [f"case = {whole}", home.call([f"case[{n}]" for n in range(len(arguments))])]
+        call = ", ".join(f"case[{n}]" for n in rig.in_place)
+        call = f"({call})" if len(rig.in_place) > 1 else call
+    if answer and answer.raised:
+        kind = answer.raised.kinds[0]
+        lines = [f"with pytest.raises({kind}):", f"    drained({home.call(arguments)})"]
+    elif answer:
+        lines.append(f"assert {_comparison(call, answer.value())}")
+    elif "check" in rig.parts:
+        lines.append(f"assert check({whole}, drained({call})) is not False")
+    elif not rig.in_place:
+        lines.append(f"drained({call})  # it must not raise")
+    name = home.qualified.replace(".", "_").lower()
+    return "".join([f"def test_{name}_{number}():\n", *(f"    {line}\n" for line in lines)])
+
+
+def _comparison(call: str, expected: object) -> str:
+    shown = show(expected)
+    items = expected if isinstance(expected, list | tuple) else [expected]
+    if isinstance(expected, list):
+        call = f"drained({call})"
+    if isinstance(expected, Expression) and shown.startswith("rebuilt("):  # it may have no `==`
+        return f"{call}.__reduce_ex__(2) == {shown}.__reduce_ex__(2)"
+    if float in map(type, items) and all(isinstance(item, int | float) for item in items):
+        return f"{call} == pytest.approx({shown}, abs=1e-6, nan_ok=True)"
+    return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {shown}"
+
+
+def _imports(home: Home, body: str) -> str:
+    tree = ast.parse(body)
+    lacking = syntax.globals_read(body).difference(*map(syntax.names_bound, tree.body))
+    own = lacking & set().union(*map(syntax.names_bound, syntax.statements(home.source)))
+    lacking -= own | syntax.BUILTINS
+    modules = {
+        ast.unparse(node.value)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and _is_module(node.value, lacking - _FROM.keys())
+    }
+    lines = sorted(f"import {name}" for name in modules)
+    lines += sorted(f"from {_FROM[name]} import {name}" for name in lacking & _FROM.keys())
+    own |= lacking - _FROM.keys() - {name.partition(".")[0] for name in modules}  # by a star
+    return "\n".join([*lines, "", f"from {home.module} import {', '.join(sorted(own))}"]).strip()
+
+
+def _is_module(node: ast.expr, roots: set[str]) -> bool:
+    """By convention: a class's name has a capital."""
+    if isinstance(node, ast.Attribute):
+        return node.attr.islower() and _is_module(node.value, roots)
+    return isinstance(node, ast.Name) and node.id in roots and node.id.islower()

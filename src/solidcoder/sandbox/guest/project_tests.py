@@ -1,0 +1,65 @@
+"""Run a project's pytest tests, and report on those that call the function."""
+
+import inspect
+import os
+import textwrap
+from typing import Any
+
+from solidcoder.sandbox.guest import loading, wire
+from solidcoder.sandbox.guest.project import Project
+
+_CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_LONGEST = 2000
+
+
+class _Listener:
+    """A pytest plugin. A test with parameters counts once, and fails if any of them does."""
+
+    def __init__(self) -> None:
+        self.tests: dict[str, wire.Message] = {}
+        self.trouble = ""
+        self._entered = False
+
+    def on_entry(self) -> None:
+        self._entered = True
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed and not self.trouble:
+            self.trouble = f"{report.nodeid}: {report.longreprtext.strip().splitlines()[-1]}"
+
+    def pytest_runtest_logstart(self) -> None:
+        self._entered = False
+
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
+        error = call.excinfo and call.excinfo.value
+        is_moot = type(error).__name__ in ("Skipped", "SkipTest", "XFailed", "PermissionError")
+        if not self._entered or is_moot or item.get_closest_marker("xfail"):
+            return
+        test = self.tests.setdefault(item.nodeid.partition("[")[0], {"failure": ""})
+        if error and not test["failure"]:
+            function = getattr(item, "function", None)
+            source = textwrap.dedent(inspect.getsource(function)) if function else ""
+            is_claim = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
+            said = loading.describe(error)["traceback"]
+            test |= {"failure": f"{item.name}\n{said}"[:_LONGEST], "is_claim": is_claim}
+            test["source"] = source[:_LONGEST]
+
+
+def run(task: wire.Message) -> int:
+    home, listener, scratch = task["home"], _Listener(), os.getcwd()
+    try:
+        Project(home, task["source"]).watch_entry(listener.on_entry)
+        import pytest
+
+        os.chdir(home["root"])
+        config = next(filter(os.path.isfile, _CONFIGS), os.devnull)
+        # Without the project's own options, which may ask for processes or files.
+        options = ["-c", config, "-o", "addopts=", "-p", "no:cacheprovider", "--capture=sys"]
+        options += ["--tb=line", "--rootdir=.", "--confcutdir=.", f"--basetemp={scratch}/tmp"]
+        options += ["-o", "tmp_path_retention_policy=none", "--continue-on-collection-errors"]
+        status = pytest.main([*options, *home["tests"]], [listener])
+        trouble = listener.trouble or f"pytest ended with status {int(status)}" * (status > 1)
+        wire.send(wire.dump({"tests": listener.tests, "trouble": trouble}))
+    except BaseException as error:
+        wire.send(wire.dump({"trouble": loading.describe(error)["traceback"]}))
+    return 0
