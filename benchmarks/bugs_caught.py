@@ -85,7 +85,13 @@ def report(title: str, rows: list[dict], verdict: str) -> None:
     print(f"    by task: {dict(Counter(row['task'] for row in alarms))}")
     print(f"  accepted, too slow:       {rate(len(slow), len(right))}")
     print(f"  accepted, by status: {dict(Counter(str(row['status']) for row in right))}")
+    by_sanitizers = sum("undefined behaviour" in row["reason"] for row in alarms)
+    print(f"  accepted, flagged by the sanitizers alone: {by_sanitizers}")
+    if len({row["task"] for row in rows}) == sum(row["chosen"] for row in rows):
+        report_choice(rows, verdict)
 
+
+def report_choice(rows: list[dict], verdict: str) -> None:
     by_task = defaultdict(list)
     for row in rows:
         by_task[row["task"]].append(row)
