@@ -15,7 +15,7 @@ from solidcoder.reports.inert import inert
 
 def listen(
     folder: Annotated[
-        Path, typer.Argument(metavar="[DIR]", help="Where to make a folder for each problem.")
+        Path, typer.Argument(metavar="DIR", help="Where to make a folder for each problem.")
     ] = Path(),
     port: Annotated[
         int | None,

@@ -13,6 +13,7 @@ from solidcoder.sandbox.scripts import Run, Setting
 
 _LIMITS = Limits(cpu_seconds=30, memory_mb=2048)
 _MESSAGES = ("feedback/judgemessage.txt", "feedback/teammessage.txt")
+_HEADER_HINT = '; put the header beside the checker, and include it as "name.h"'
 _ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
 # testlib's: wrong answer, presentation error, extra output, early end of the output.
 _REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
@@ -38,7 +39,7 @@ def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str)
     except CompileError as error:
         # The compiler knows every program by one name.
         reason = first_error(str(error)).replace("solution.", "checker.")
-        hint = "; put the header beside the checker" * (".h: No such file" in reason)
+        hint = _HEADER_HINT if ".h: No such file" in reason else ""
         raise InputError(f"the checker does not compile: {reason}{hint}") from None
     return _verdict(run, checker.convention, example.name)
 
