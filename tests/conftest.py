@@ -25,6 +25,17 @@ def _no_settings_from_outside(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_settings_files(tmp_path_factory):
+    """Neither the user's nor the checkout's, in this process or its children."""
+    folder = tmp_path_factory.mktemp("elsewhere")
+    (folder / "pyproject.toml").touch()  # the search for one ends here
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(folder))
+        patch.chdir(folder)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _no_downloads(request, monkeypatch):
     """A test of downloading turns this off once it has a server of its own."""

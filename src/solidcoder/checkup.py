@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from solidcoder.errors import SandboxError
+from solidcoder.languages import LANGUAGES
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,21 @@ class BackendCheck:
     name: str
     works: bool
     detail: str
+
+
+@dataclass(frozen=True)
+class LanguageCheck:
+    name: str
+    ready: bool
+    detail: str  # what to install
+
+
+def check_languages() -> list[LanguageCheck]:
+    try:
+        from solidcoder.sandbox.toolchains import missing
+    except SandboxError:  # this system can run none
+        return []
+    return [LanguageCheck(name, not missing(name), missing(name) or "") for name in LANGUAGES]
 
 
 def check_backends() -> list[BackendCheck]:

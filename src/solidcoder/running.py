@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from solidcoder import blocking
@@ -54,15 +54,31 @@ class Run(ABC, Generic[R]):
 
     def finish(self) -> R:
         """An error or Ctrl-C is raised with what there is so far as its `result`."""
-        try:
+        with self._keeping_the_best():
             blocking.run(self.work())
-        except (SolidcoderError, Interrupted) as stop:
+        return self._delivered()
+
+    async def finish_async(self) -> R:
+        """As `finish`, in the caller's loop. If it is cancelled, it saves what there is."""
+        with self._keeping_the_best():
+            await self.work()
+        return self._delivered()
+
+    @contextlib.contextmanager
+    def _keeping_the_best(self) -> Iterator[None]:
+        try:
+            yield
+        except (SolidcoderError, Interrupted, asyncio.CancelledError) as stop:
             if self.has_something():
-                self.stopped = str(stop)
-                stop.result = result = self.result()
+                self.stopped = str(stop) or "Cancelled."
+                result = self.result()
+                if not isinstance(stop, asyncio.CancelledError):
+                    stop.result = result
                 with contextlib.suppress(InputError):  # the first trouble is the one to report
                     self._save(result)
             raise
+
+    def _delivered(self) -> R:
         result = self.result()
         try:
             self._save(result)

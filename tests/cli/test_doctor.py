@@ -13,6 +13,21 @@ def test_it_names_the_sandbox_and_the_model(command):
     assert finished.json["model"]["name"] == "openai:any"
 
 
+def test_it_names_the_languages_and_the_settings_files(command, monkeypatch, tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.solidcoder]\nmax_time = 9")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("solidcoder.sandbox.toolchains.missing", {"rust": "install rustc"}.get)
+    finished = command("doctor", *SERVER, "--json")
+    assert finished.code == 0
+    assert [each["name"] for each in finished.json["languages"] if not each["ready"]] == ["rust"]
+    project, user = finished.json["settings"]
+    assert project == {"path": str(tmp_path / "pyproject.toml"), "read": True, "keys": ["max-time"]}
+    assert not user["read"]
+    shown = command("doctor", *SERVER).out
+    assert "install rustc" in shown
+    assert "pyproject.toml: max-time" in shown
+
+
 def test_it_says_which_key_to_set(command):
     finished = command("doctor", "--model", "anthropic:any")
     assert finished.code == 3

@@ -6,24 +6,26 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from solidcoder.cli import bench, doctor, export, grade, report, solve, test, verify
+from solidcoder.cli import bench, doctor, export, grade, listen, mcp, report, solve, test, verify
 from solidcoder.cli.exits import Exit, complain, exit_for
+from solidcoder.cli.standing import WithSettings
 from solidcoder.errors import SolidcoderError
 
 app = typer.Typer(
-    add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks show local variables, keys among them
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(solve.solve)
-app.command()(verify.verify)
+app.command(cls=WithSettings)(solve.solve)
+app.command(cls=WithSettings)(verify.verify)
 app.command("test")(test.replay)
-app.command()(grade.grade)
-app.command()(bench.bench)
+app.command(cls=WithSettings)(grade.grade)
+app.command(cls=WithSettings)(bench.bench)
 app.command()(report.report)
 app.command()(export.export)
-app.command()(doctor.doctor)
+app.command()(listen.listen)
+app.command(cls=WithSettings)(mcp.mcp)
+app.command(cls=WithSettings)(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:

@@ -14,28 +14,52 @@ def doctor(
     base_url: arguments.BaseUrl = None,
     as_json: arguments.Json = False,
 ) -> Exit:
-    """Show what isolation holds here, which model would be used, and what to mend."""
+    """Show what isolation holds here, which model, languages and settings would be used."""
     from dataclasses import asdict
 
-    from solidcoder.checkup import check_backends
+    from solidcoder.checkup import check_backends, check_languages
     from solidcoder.models import check_model, model_options
     from solidcoder.reports.documents import print_json
     from solidcoder.reports.terminal import Terminal
+    from solidcoder.settings.files import read_settings
 
     readiness = check_model(model_options(model, base_url))
     backends = check_backends()
     used = next((backend.name for backend in backends if backend.works), None)
+    languages, settings = check_languages(), read_settings()
+    files = {
+        file.path: [name.replace("_", "-") for name in file.values] if file.read else None
+        for file in (settings.project, settings.user)
+    }
 
     if as_json:
-        checks = [asdict(backend) for backend in backends]
-        print_json({"sandbox": used, "backends": checks, "model": asdict(readiness)})
+        print_json(
+            {
+                "sandbox": used,
+                "backends": [asdict(backend) for backend in backends],
+                "model": asdict(readiness),
+                "languages": [asdict(language) for language in languages],
+                "settings": [
+                    {"path": str(path), "read": keys is not None, "keys": keys or []}
+                    for path, keys in files.items()
+                ],
+            }
+        )
     else:
         say = Terminal(stderr=False).say
-        say(("Sandbox  ", "bold"), (used, "green") if used else ("none: nothing can run", "red"))
+        say(("Sandbox    ", "bold"), (used, "green") if used else ("none: nothing can run", "red"))
         for backend in backends:
             say(f"  {backend.name}: {backend.detail}")
         if used:
             say(f"  {_HOLDS}")
-        say(("Model    ", "bold"), (readiness.name, "green" if readiness.ready else "red"))
+        say(("Model      ", "bold"), (readiness.name, "green" if readiness.ready else "red"))
         say(f"  {'' if readiness.ready else 'Not ready. '}{readiness.detail}")
+        ready = ", ".join(language.name for language in languages if language.ready)
+        say(("Languages  ", "bold"), (ready or "none", "green" if ready else "red"))
+        for language in languages:
+            if not language.ready:
+                say(f"  {language.detail}")
+        say(("Settings", "bold"))
+        for path, keys in files.items():
+            say(f"  {path}: {'none there' if keys is None else ', '.join(keys) or 'empty'}")
     return Exit.OK if used and readiness.ready else Exit.BROKE_DOWN

@@ -1,0 +1,1 @@
+"""`run`, `test`, `verify` and `solve` for agents, over the Model Context Protocol."""
