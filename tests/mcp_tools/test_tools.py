@@ -37,17 +37,19 @@ def test_no_model_is_downloaded_unasked(monkeypatch, tmp_path, tool, arguments, 
     assert not list(tmp_path.iterdir())
 
 
-def test_a_generator_and_a_reference_will_do_for_a_harness():
-    generator = "print(-1)"
+def test_a_generator_and_a_reference_will_do_for_a_harness(tmp_path):
     found = call(
         NO_MODEL,
         "verify",
         problem=PROBLEM,
-        programs=[{"text": STDIN.wrong_on_negatives}],
-        generator={"text": generator},
+        programs=[{"text": STDIN.wrong_on_example}],  # which spares the search
+        generator={"text": "print(-1)\n"},
         reference={"text": STDIN.right},
+        output=str(tmp_path),
     ).structured_content
-    assert (found["programs"][0]["counterexample"]["actual"].strip(), found["model"]) == ("0", None)
+    assert (found["programs"][0]["status"], found["model"]) == ("failed", None)
+    assert (tmp_path / "generator.py").read_text() == "print(-1)\n"
+    assert (tmp_path / "reference.py").read_text() == STDIN.right
 
 
 @pytest.mark.skipif(missing("c"), reason="needs a C compiler")
