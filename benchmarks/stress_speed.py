@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     arguments = parser.parse_args()
     oj, seconds, cores = arguments.peers.absolute(), arguments.seconds, os.cpu_count() or 1
-    python = os.path.realpath(sys.executable)  # with no shim and no packages to slow its start
+    python = f"{os.path.realpath(sys.executable)} -S"  # no shim or package slows its start
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name, text in FILES.items():

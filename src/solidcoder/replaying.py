@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from solidcoder.errors import InputError
 from solidcoder.investigation.saved import run_saved_tests
+from solidcoder.preparing import check_languages, check_problem
 from solidcoder.problem import Problem, Program
-from solidcoder.program import Outcome
-from solidcoder.running import check_languages
+from solidcoder.program import Outcome, Source
+from solidcoder.repositories.workspace import as_module
 from solidcoder.sandbox.pool import Pool
 
 
@@ -14,8 +15,10 @@ async def replay(problem: Problem, program: Program, source: str) -> list[Outcom
     """`source` names the problem in an error."""
     problem = replace(problem, language=program.language)
     check_languages(problem, [program.language])
+    code = as_module(Source(program.code), problem).code
     with Pool() as pool:
-        outcomes = await run_saved_tests(pool, problem, program.code)
+        await check_problem(pool, problem)
+        outcomes = await run_saved_tests(pool, problem, code)
     if not outcomes:
         raise InputError(f"There is nothing to run: no example or saved test is in {source}.")
     return outcomes

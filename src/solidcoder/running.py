@@ -4,35 +4,18 @@ import asyncio
 import contextlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterable, Iterator
+from collections.abc import Awaitable, Iterator
 from typing import Generic, TypeVar
 
 from solidcoder import blocking
 from solidcoder.errors import BudgetSpent, InputError, Interrupted, SolidcoderError
 from solidcoder.events import Event, Listener, Notice, Searching
 from solidcoder.findings import Verification
-from solidcoder.languages import LANGUAGES, PYTHON
-from solidcoder.problem import Problem
 from solidcoder.program import Result
 from solidcoder.reports.folder import OutputFolder
 from solidcoder.reports.transcript import transcript
-from solidcoder.sandbox import toolchains
 
 R = TypeVar("R", Result, Verification)
-
-
-def check_languages(problem: Problem, languages: Iterable[str]) -> None:
-    """Refuse, before a token is spent, what could not be run."""
-    helpers = [program for program in (problem.generator, problem.reference) if program]
-    if problem.function and helpers:
-        raise InputError(
-            "A generator and a reference program are for stdin problems; use --harness."
-        )
-    for name in {*languages, *(program.language for program in helpers)} - {PYTHON}:
-        if problem.function:
-            title = LANGUAGES[name].title
-            raise InputError(f"The problem asks for a Python function; {title} is for stdin.")
-        toolchains.require(name)
 
 
 class Run(ABC, Generic[R]):

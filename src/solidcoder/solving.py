@@ -12,15 +12,15 @@ from solidcoder.findings import Kind
 from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
+from solidcoder.preparing import check_languages, check_problem
 from solidcoder.problem import Problem
 from solidcoder.program import Result, Source, Status
 from solidcoder.reports.folder import OutputFolder, program_name
 from solidcoder.reports.terminal import one_line
 from solidcoder.repositories import workspace
 from solidcoder.repositories.folder import FunctionFolder
-from solidcoder.repositories.preflight import check_project
 from solidcoder.repositories.regressions import pytest_file
-from solidcoder.running import Run, check_languages
+from solidcoder.running import Run
 from solidcoder.sandbox.pool import Pool
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
@@ -97,9 +97,7 @@ class Solving(Run[Result]):
         self.emit(ProblemRead(problem))
         async with AsyncExitStack() as stack:
             pool = stack.enter_context(Pool())
-            await pool.backend()  # refuse before a token is spent
-            if home := workspace.home_of(problem):
-                await check_project(Judge(pool, problem), home)
+            await check_problem(pool, problem)
             opening = open_model(request.model, request.budget, self.emit)
             tester = model = await stack.enter_async_context(opening)
             if request.harness_model and request.method.needs_harness:

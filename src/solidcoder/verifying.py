@@ -14,14 +14,14 @@ from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.investigation.lineup import Lineup
 from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
+from solidcoder.preparing import check_languages, check_problem
 from solidcoder.problem import Problem
 from solidcoder.program import Source
 from solidcoder.reports.folder import OutputFolder
 from solidcoder.repositories import workspace
 from solidcoder.repositories.folder import FunctionFolder
-from solidcoder.repositories.preflight import check_project
 from solidcoder.repositories.regressions import pytest_file
-from solidcoder.running import Run, check_languages
+from solidcoder.running import Run
 from solidcoder.sandbox.pool import Pool
 from solidcoder.usage import Usage
 
@@ -76,9 +76,7 @@ class Verifying(Run[Verification]):
         self.emit(ProblemRead(problem))
         async with AsyncExitStack() as stack:
             pool = stack.enter_context(Pool())
-            await pool.backend()
-            if home := workspace.home_of(problem):
-                await check_project(Judge(pool, problem), home)
+            await check_problem(pool, problem)
             investigator = Investigator(pool, problem, None, request.effort, self.emit)
             self._lineup = lineup = Lineup(problem, Judge(pool, problem), investigator, self.emit)
             for number, program in enumerate(request.programs, 1):

@@ -68,6 +68,18 @@ def test_a_standing_strategy_gives_way_to_flags_that_imply_one(files, command, f
     assert command("solve", STDIN.write(files.folder), flag, "--json").json["strategy"] == strategy
 
 
+@pytest.mark.parametrize(("flags", "language"), [([], "c"), (["--from=mine.py"], "python")])
+def test_a_standing_language_is_for_new_stdin_programs(
+    files, command, monkeypatch, flags, language
+):
+    monkeypatch.setattr("solidcoder.sandbox.toolchains.require", lambda name: None)
+    files.write(user=f'{OWN_SERVER}max-tokens = 1\nlanguage = "C"')
+    (files.folder / "mine.py").write_text(STDIN.right)
+    assert (
+        command("solve", STDIN.write(files.folder), *flags, "--json").json["language"] == language
+    )
+
+
 def test_verify_asks_the_model_that_the_flag_names(files, command):
     files.write(user='harness-model = "openai:standing"')
     (files.folder / "mine.py").write_text(STDIN.right)

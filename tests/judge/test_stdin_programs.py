@@ -1,7 +1,7 @@
 import pytest
 
 from solidcoder.errors import InputError
-from solidcoder.problem import Example, Problem, Rules
+from solidcoder.problem import Checker, Example, Problem, Program, Rules
 from solidcoder.program import Verdict
 
 DOUBLE = Example("double", "21\r\n", "42\r\n")
@@ -105,7 +105,7 @@ def test_a_checker_decides_in_place_of_the_comparison(judge):
         "given, output, answer = (open(name).read() for name in sys.argv[1:])\n"
         "sys.exit(0 if int(output) % int(given) == 0 else 'not a multiple')"
     )
-    problem = Problem("", rules=Rules(checker=checker))
+    problem = Problem("", rules=Rules(checker=Checker(Program(checker))))
     assert judge(problem, "print(63)", DOUBLE).passed
     assert judge(problem, "print(64)", DOUBLE).detail == "the checker says: not a multiple"
     assert judge(problem, "print('many')", DOUBLE).verdict is Verdict.WRONG_ANSWER
@@ -114,4 +114,4 @@ def test_a_checker_decides_in_place_of_the_comparison(judge):
 @pytest.mark.parametrize("checker", ["raise SystemExit(3)", "import no_such_module"])
 def test_a_broken_checker_is_not_a_wrong_answer(judge, checker):
     with pytest.raises(InputError, match="the checker failed on double"):
-        judge(Problem("", rules=Rules(checker=checker)), "print(42)", DOUBLE)
+        judge(Problem("", rules=Rules(checker=Checker(Program(checker)))), "print(42)", DOUBLE)

@@ -119,6 +119,14 @@ def test_headers_beside_a_program_are_found_and_lines_keep_their_numbers(check, 
     assert "solution.c:6:" in check("a.c", head + "nonsense;!").out
 
 
+def test_testlib_is_found_in_angle_brackets_too(tmp_path):
+    for name in ("testlib.h", "stdio.h"):
+        (tmp_path / name).write_text(f"// the text of {name}")
+    (tmp_path / "a.cpp").write_text("#include <testlib.h>\n#include <stdio.h>\n")
+    code = read_program(tmp_path / "a.cpp", "checker").code
+    assert ("text of testlib.h" in code, "text of stdio.h" in code) == (True, False)
+
+
 def test_a_header_outside_the_programs_folder_is_not_read(tmp_path):
     (tmp_path / "secret.h").write_text("the secret")
     (tmp_path / "in").mkdir()

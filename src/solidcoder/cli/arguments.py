@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,8 +12,25 @@ if TYPE_CHECKING:
     from solidcoder.problem import Problem
 
 
-def option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+def option(
+    metavar: str, text: str, *names: str, values: Callable[[], list[str]] | None = None
+) -> Any:
+    """`values` are offered by the shell's completion."""
+    return typer.Option(
+        *names, metavar=metavar, help=text, show_default=False, autocompletion=values
+    )
+
+
+def strategies() -> list[str]:
+    from solidcoder import strategies
+
+    return list(strategies.STRATEGIES)
+
+
+def _languages() -> list[str]:
+    from solidcoder.languages import LANGUAGES
+
+    return list(LANGUAGES)
 
 
 ProblemSource = Annotated[
@@ -31,7 +49,8 @@ STRATEGIES = (
     "Add +ldb or +mgdebugger for a second pass."
 )
 Language = Annotated[
-    str | None, option("L", "python (the default), cpp, c, java, javascript or rust.")
+    str | None,
+    option("L", "python (the default), cpp, c, java, javascript or rust.", values=_languages),
 ]
 Plans = Annotated[
     int | None,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solidcoder.cli import arguments
+from solidcoder.cli import arguments, standing
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
 
@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 
 
 def solve(
+    context: typer.Context,
     problem: arguments.ProblemSource,
     output: Annotated[
         Path | None,
         option("DIR", "Keep the program, its tests and a transcript here.", "--output", "-o"),
     ] = None,
-    strategy: Annotated[str | None, option("NAME", arguments.STRATEGIES)] = None,
+    strategy: Annotated[
+        str | None, option("NAME", arguments.STRATEGIES, values=arguments.strategies)
+    ] = None,
     start: Annotated[
         Path | None, option("PROGRAM", "Repair this program, and show the diff.", "--from")
     ] = None,
@@ -67,6 +70,7 @@ def solve(
     )
     named = strategy and strategy.lower()
     draft = readers.read_source(start, with_headers=False) if start else None
+    language = language or standing.language(context, stated)
     request = solving.Request(
         problem=solving.in_language(stated, language, draft),
         source=loading.path_of(problem),

@@ -30,7 +30,8 @@ class WithSettings(TyperCommand):
         values = resolve(settings, flags, capped_by_default=self.name != "bench")
         if is_verify and values.get("harness_model") not in (None, values.get("model")):
             values.pop("price", None)  # the other model's
-        if flags.keys() & {"start", "without", "attacks"}:  # each implies its strategy
+        in_project = ".py::" in str(flags.get("problem"))
+        if in_project or flags.keys() & {"start", "without", "attacks"}:  # each has its strategy
             values.pop("strategy", None)
         if self.name in ("bench", "grade"):  # these say what is measured
             values.pop("strategy", None)

@@ -12,6 +12,8 @@ from solidcoder.cli.exits import Exit
 def replay(
     problem: arguments.ProblemSource,
     program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="A source file.")],
+    tests: arguments.ProjectTests = None,
+    python: arguments.ProjectPython = None,
     time_limit: arguments.TimeLimit = None,
     memory_limit: arguments.MemoryLimit = None,
     tolerance: arguments.Tolerance = None,
@@ -24,7 +26,9 @@ def replay(
     from solidcoder.reports import documents
     from solidcoder.reports.terminal import Terminal
 
-    stated = arguments.load_problem(problem, time_limit, memory_limit, tolerance, checker)
+    stated = arguments.load_problem(
+        problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
+    )
     given = readers.read_program(program, "program")
     Terminal(stderr=True).notes(stated.notes)
     outcomes = blocking.run(replaying.replay(stated, given, problem))

@@ -4,11 +4,12 @@ from solidcoder.errors import InputError
 from solidcoder.judge.compare import outputs_match
 from solidcoder.judge.excerpts import excerpt, first_difference
 from solidcoder.judge.flags import rules_for
+from solidcoder.languages import PYTHON
 from solidcoder.problem import Checker, Convention, Example
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.compiling import CompileError, first_error
 from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.programs import run_program
+from solidcoder.sandbox.programs import build, run_program
 from solidcoder.sandbox.scripts import Run, Setting
 
 _LIMITS = Limits(cpu_seconds=30, memory_mb=2048)
@@ -34,14 +35,22 @@ def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str)
     else:
         files = {"input": example.input, "output": actual, "answer": example.output}
         stdin, setting = "", Setting(list(files), files)
+    prepare(sandbox, checker)
+    run = run_program(sandbox, checker.program, stdin, _LIMITS, setting)
+    return _verdict(run, checker.convention, example.name)
+
+
+def prepare(sandbox: Sandbox, checker: Checker | None) -> None:
+    """Raises InputError for one that does not compile."""
+    if not (checker and checker.program) or checker.program.language == PYTHON:
+        return
     try:
-        run = run_program(sandbox, checker.program, stdin, _LIMITS, setting)
+        build(sandbox, checker.program)
     except CompileError as error:
         # The compiler knows every program by one name.
         reason = first_error(str(error)).replace("solution.", "checker.")
         hint = _HEADER_HINT if ".h: No such file" in reason else ""
         raise InputError(f"the checker does not compile: {reason}{hint}") from None
-    return _verdict(run, checker.convention, example.name)
 
 
 def _verdict(run: Run, convention: Convention, test: str) -> str | None:

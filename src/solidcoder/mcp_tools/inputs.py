@@ -13,6 +13,7 @@ from solidcoder.problem import Harness, Problem, Program
 from solidcoder.program import Source
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
+from solidcoder.repositories.reading import Options
 
 _ONE_OF = 'give {"text": "..."} or {"path": "..."}'
 
@@ -59,9 +60,10 @@ class Code(Given):
     )
 
 
-def problem(given: Given, listener: Listener) -> Problem:
+def problem(given: Given, listener: Listener, options: Options) -> Problem:
     if given.path:
-        return loading.load_problem(given.path, listener)
+        return loading.load_problem(given.path, listener, options)
+    loading.refuse_options(options)
     return readers.parse_problem(_text(given, "problem"))
 
 

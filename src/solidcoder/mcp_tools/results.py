@@ -43,7 +43,7 @@ class Ran(_Document):
     detail: str = Field(description="The traceback, the compiler's errors or the overrun limit.")
     exit_code: int | None = Field(description="Negative for a signal; null if it never ran.")
     stdout: str
-    stderr: str = Field(description="Its last 2,000 bytes.")
+    stderr: str = Field(description="Only a part, if it is long.")
     cpu_seconds: float
     memory_mb: float
 
@@ -73,6 +73,7 @@ class Verified(_WithAModel):
     groups: list[Group]
     harness: Harness | None
     seed: int | None
+    pytest_file: str | None
 
 
 class Solved(_WithAModel):
@@ -83,6 +84,7 @@ class Solved(_WithAModel):
     tests: list[Outcome]
     search: Search | None
     diff: str | None
+    pytest_file: str | None
     strategy: str | None
 
 

@@ -21,6 +21,8 @@ from solidcoder.models import Budget, ModelOptions, check_model
 from solidcoder.problem import Problem, Rules
 from solidcoder.readers.overrides import with_helpers, with_rules
 from solidcoder.reports import documents
+from solidcoder.repositories import workspace
+from solidcoder.repositories.reading import Options
 from solidcoder.running import R, Run
 from solidcoder.settings.precedence import language_for
 from solidcoder.strategies.method import Method
@@ -31,7 +33,8 @@ Statement = Annotated[
         description="As text: a statement, with each example in code fences under headings such "
         "as `## Sample input` and `## Sample output`; or a Python stub with `>>>` examples in its "
         "docstring. As a path: such a file, a folder with statement.md and test/NAME.in and .out, "
-        "an earlier call's `output` folder, or BENCHMARK#TASK_ID."
+        "an earlier call's `output` folder, BENCHMARK#TASK_ID, or path/to/module.py::function "
+        "(or ::Class.method) for a function in a project, which runs read-only with its imports."
     ),
 ]
 TimeLimit = Annotated[
@@ -39,6 +42,10 @@ TimeLimit = Annotated[
 ]
 MemoryLimit = Annotated[
     int | None, Field(description="MB a run. Default: the problem's limit, or 1024.")
+]
+ProjectTests = Annotated[
+    list[PathText] | None,
+    Field(description="For module.py::function: pytest files or folders that it must pass."),
 ]
 Output = Annotated[
     PathText | None,
@@ -87,6 +94,7 @@ class Tools:
         context: Context[Any, Any],
         problem: Statement,
         program: Code,
+        tests: ProjectTests = None,
         time_limit: TimeLimit = None,
         memory_limit: MemoryLimit = None,
     ) -> Annotated[CallToolResult, results.Tested]:
@@ -96,7 +104,7 @@ class Tools:
         the examples is weak evidence: follow it with `verify`.
         """
         call = Call(context)
-        stated = await _problem(call, problem, time_limit, memory_limit)
+        stated = await _problem(call, problem, time_limit, memory_limit, Options(tests=tests or ()))
         given = inputs.program(program)
         call(Notice("running the tests"))
         outcomes = await call.doing(replaying.replay(stated, given, problem.path or "the problem"))
@@ -107,7 +115,13 @@ class Tools:
         self,
         context: Context[Any, Any],
         problem: Statement,
-        programs: Annotated[list[Code], Field(min_length=1, max_length=results.MOST_PROGRAMS)],
+        programs: Annotated[
+            list[Code] | None,
+            Field(
+                max_length=results.MOST_PROGRAMS,
+                description="For module.py::function, leave it out to examine the module as it is.",
+            ),
+        ] = None,
         harness: Annotated[Given | None, Field(description="A Python file; see above.")] = None,
         generator: Annotated[
             Code | None, Field(description="Prints one input, given a seed as its argument.")
@@ -119,6 +133,11 @@ class Tools:
             float | None,
             Field(gt=0, description="Search this long a program. Default: a fixed set of cases."),
         ] = None,
+        against: Annotated[
+            str | None,
+            Field(description="For module.py::function: a git revision to use as `reference`."),
+        ] = None,
+        tests: ProjectTests = None,
         seed: Annotated[int, Field(description="Picks the random cases.")] = 0,
         time_limit: TimeLimit = None,
         memory_limit: MemoryLimit = None,
@@ -148,7 +167,9 @@ class Tools:
         """  # noqa: E501
         call, setup = Call(context), self._setup
         stated = with_helpers(
-            await _problem(call, problem, time_limit, memory_limit),
+            await _problem(
+                call, problem, time_limit, memory_limit, Options(None, tests or (), against)
+            ),
             inputs.program(generator, "generator") if generator else None,
             inputs.program(reference, "reference") if reference else None,
         )
@@ -156,7 +177,7 @@ class Tools:
             stated = replace(stated, harness=inputs.harness(harness))
         request = verifying.Request(
             problem=stated,
-            programs=tuple(map(inputs.source, programs)),
+            programs=tuple(map(inputs.source, programs or ())),
             source=loading.path_of(problem.path) if problem.path else None,
             output=Path(output) if output else None,
             effort=Effort(seed, seconds or setup.seconds),
@@ -178,6 +199,7 @@ class Tools:
         start: Annotated[
             Code | None, Field(description="A program to repair; its file is not changed.")
         ] = None,
+        tests: ProjectTests = None,
         time_limit: TimeLimit = None,
         memory_limit: MemoryLimit = None,
         output: Output = None,
@@ -194,7 +216,7 @@ class Tools:
                 "This server has no model, and downloads none unasked. Write the program and call "
                 "verify, or have the user start `solidcoder mcp` with --model PROVIDER:NAME."
             )
-        stated = await _problem(call, problem, time_limit, memory_limit)
+        stated = await _problem(call, problem, time_limit, memory_limit, Options(tests=tests or ()))
         draft = None
         if start:
             start = start.model_copy(update={"language": start.language or language})
@@ -204,7 +226,7 @@ class Tools:
             problem=solving.in_language(stated, wanted, draft),
             source=loading.path_of(problem.path) if problem.path else None,
             output=Path(output) if output else None,
-            method=Method(None if draft else setup.strategy),
+            method=Method(None if draft or workspace.home_of(stated) else setup.strategy),
             model=setup.model,
             budget=setup.budget,
             harness_model=setup.harness_model,
@@ -241,9 +263,9 @@ class Tools:
 
 
 async def _problem(
-    call: Call, given: Given, time_limit: float | None, memory_limit: int | None
+    call: Call, given: Given, time_limit: float | None, memory_limit: int | None, options: Options
 ) -> Problem:
-    stated = await call.reading(lambda listener: inputs.problem(given, listener))
+    stated = await call.reading(lambda listener: inputs.problem(given, listener, options))
     return with_rules(stated, time_limit, memory_limit, None, None)
 
 

@@ -10,7 +10,10 @@ from solidcoder.problem import Program
 from solidcoder.program import Source
 from solidcoder.readers.files import MB, check_text, read_text
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+\.h(?:h|pp|xx)?)".*', re.MULTILINE)
+_INCLUDE = re.compile(
+    r'^[ \t]*#[ \t]*include[ \t]*(?:"|<(?=testlib\.h>))([^">\n]+\.h(?:h|pp|xx)?)[">].*',
+    re.MULTILINE,
+)
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 _WITH_HEADERS = 4 * MB
 _MOST_INCLUDES = 200
