@@ -10,6 +10,7 @@ from scripted import FUNCTION, STDIN
 
 from solidcoder import cli
 from solidcoder.sandbox.pool import Pool
+from solidcoder.verification import waves
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,6 +43,13 @@ def _no_downloads(request, monkeypatch):
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # for child processes
+
+
+@pytest.fixture(autouse=True)
+def _short_searches(monkeypatch):
+    """The tests' bugs are shallow, and whole searches would take a third of the suite's time."""
+    monkeypatch.setattr(waves, "RUNS_A_WAVE", 25)
+    monkeypatch.setattr(waves, "CALLS_A_WAVE", 200)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from solidcoder.api import solve, verify
+    from solidcoder.bench.grade import Grade
     from solidcoder.errors import (
         InputError,
         Interrupted,
@@ -12,9 +13,12 @@ if TYPE_CHECKING:
         SolidcoderError,
     )
     from solidcoder.findings import Verification
+    from solidcoder.grader import Grader
     from solidcoder.program import Result, Status
 
 __all__ = [
+    "Grade",
+    "Grader",
     "InputError",
     "Interrupted",
     "ProviderError",
@@ -26,6 +30,15 @@ __all__ = [
     "solve",
     "verify",
 ]
+_HOMES = {
+    "Grade": "bench.grade",
+    "Grader": "grader",
+    "Result": "program",
+    "Status": "program",
+    "Verification": "findings",
+    "solve": "api",
+    "verify": "api",
+}
 
 
 def __getattr__(name: str) -> object:
@@ -34,8 +47,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'solidcoder' has no attribute {name!r}")
     from importlib import import_module
 
-    homes = {"Result": "program", "Status": "program", "Verification": "findings"}
-    home = "api" if name.islower() else homes.get(name, "errors")
+    home = _HOMES.get(name, "errors")
     return getattr(import_module(f"solidcoder.{home}"), name)
 
 

@@ -90,6 +90,7 @@ def verify(
     write: bool = False,
     seconds: float | None = None,
     seed: int = 0,
+    cluster: str | None = None,
     time_limit: float | None = None,
     memory_limit: int | None = None,
     tolerance: float | None = None,
@@ -129,6 +130,7 @@ def verify(
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
         write=write,
+        cluster=cluster,
     )
     return verifying.verify(request, lambda event: None)
 

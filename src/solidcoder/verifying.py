@@ -14,6 +14,7 @@ from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.investigation.lineup import Lineup
 from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
+from solidcoder.pools import open_pool
 from solidcoder.preparing import check_languages, check_problem
 from solidcoder.problem import Problem
 from solidcoder.program import Source
@@ -22,7 +23,6 @@ from solidcoder.repositories import workspace
 from solidcoder.repositories.folder import FunctionFolder
 from solidcoder.repositories.regressions import pytest_file
 from solidcoder.running import Run
-from solidcoder.sandbox.pool import Pool
 from solidcoder.usage import Usage
 
 MOST_PROGRAMS = 1000
@@ -38,6 +38,7 @@ class Request:
     model: ModelOptions | None  # None: ask none
     budget: Budget
     write: bool = False  # the counterexamples into the user's project
+    cluster: str | None = None
 
 
 def verify(request: Request, listener: Listener) -> Verification:
@@ -55,6 +56,8 @@ class Verifying(Run[Verification]):
         if not 0 < len(programs) <= MOST_PROGRAMS:
             raise InputError(f"verify takes from 1 to {MOST_PROGRAMS:,} programs.")
         check_languages(problem, [program.language for program in programs])
+        if request.cluster is not None and workspace.home_of(problem):
+            raise InputError("A project's files are on this machine, so --cluster cannot be used.")
         if not (problem.statement.strip() or problem.harness or problem.generator):
             raise InputError(f"{no_statement(request.source)} Or give --generator or --harness.")
         programs = tuple(workspace.as_module(program, problem) for program in programs)
@@ -75,7 +78,7 @@ class Verifying(Run[Verification]):
         request, problem = self._request, self._request.problem
         self.emit(ProblemRead(problem))
         async with AsyncExitStack() as stack:
-            pool = stack.enter_context(Pool())
+            pool = stack.enter_context(open_pool(request.cluster, self.emit))
             await check_problem(pool, problem)
             investigator = Investigator(pool, problem, None, request.effort, self.emit)
             self._lineup = lineup = Lineup(problem, Judge(pool, problem), investigator, self.emit)

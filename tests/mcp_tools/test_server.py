@@ -10,6 +10,7 @@ import time
 
 import psutil
 import pytest
+import shop
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from model_server import error
@@ -182,7 +183,7 @@ def test_a_providers_failure_is_an_error_that_keeps_the_best_program(agent):
         ("run", {"program": {"text": "1", "language": "cobol"}}, "no language 'cobol'"),
         ("run", {"program": {"text": "1"}, "time_limit": -1}, "the time limit must be"),
         ("test", {"problem": {"text": "Say hi."}, "program": {"text": "1"}}, "nothing to run"),
-        ("verify", {"problem": PROBLEM, "programs": []}, "programs: List should have at least"),
+        ("verify", {"problem": PROBLEM, "programs": []}, "verify takes from 1 to"),
         (
             "verify",
             {"problem": PROBLEM, "programs": [{"text": "1"}], "harness": {"text": "def ("}},
@@ -253,3 +254,13 @@ def test_without_the_extra_it_says_how_to_install_it(command, monkeypatch):
     finished = command("mcp")
     assert (finished.code, finished.out, finished.err.count("\n")) == (2, "", 1)
     assert "solidcoder[mcp]" in finished.err
+
+
+def test_a_function_in_a_project_is_verified_in_place(agent, tmp_path):
+    for name, text in shop.FILES.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    function = {"path": f"{tmp_path}/src/shop/cart.py::total"}
+    found = agent.call("verify", problem=function, harness={"text": shop.TOTAL})
+    assert found["programs"][0]["counterexample"]["input"] == "total([], discount=1)"
+    assert "assert total([], discount=1) == 0" in found["pytest_file"]

@@ -14,7 +14,9 @@ from solidcoder.bench.samples import Sample
 from solidcoder.bench.suites import CallSuite, ReferenceSuite, StdinSuite, Suite
 from solidcoder.bench.survey import UNKNOWN_TASK
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.sandbox.pool import Pool
+from solidcoder.problem import Rules
+from solidcoder.readers import make_rules
+from solidcoder.sandbox.pool import Workers
 
 # Grades come in order, so the other workers need this much to do while one sample times out.
 _WAITING_PER_WORKER = 512
@@ -24,6 +26,14 @@ class Graded(NamedTuple):
     sample: Sample
     task_id: str  # as the benchmark spells it
     grade: Grade | Unscored
+
+
+def limit_time(benchmark: Benchmark, seconds: float | None) -> None:
+    """None leaves each task its own limit."""
+    if seconds is not None:
+        make_rules(Rules(), time_limit=seconds)
+        for task in list(benchmark.tasks.values()):
+            benchmark.add(with_time_limit(task, seconds))
 
 
 def with_time_limit(task: Task, seconds: float) -> Task:
@@ -42,14 +52,16 @@ def needs_reference(task: Task) -> bool:
     return isinstance(task.suite, ReferenceSuite)
 
 
-def with_references(pool: Pool, tasks: Iterable[Task]) -> Iterator[Task]:
+def with_references(pool: Workers, tasks: Iterable[Task]) -> Iterator[Task]:
     """Those tasks whose outputs come from a canonical solution, now with the outputs."""
     runs = [(t, pool.submit(run_reference, t.suite)) for t in tasks if needs_reference(t)]
     for task, run in runs:
         yield replace(task, suite=run.result())
 
 
-def grade_samples(pool: Pool, benchmark: Benchmark, samples: Iterable[Sample]) -> Iterator[Graded]:
+def grade_samples(
+    pool: Workers, benchmark: Benchmark, samples: Iterable[Sample]
+) -> Iterator[Graded]:
     """In the samples' order. A failure of the sandbox raises SandboxError, and is no grade."""
     waiting: deque[tuple[Sample, str, Future[Grade | Unscored]]] = deque()
 
@@ -59,14 +71,14 @@ def grade_samples(pool: Pool, benchmark: Benchmark, samples: Iterable[Sample]) -
 
     for sample in samples:
         task = benchmark.find(sample.task_id)
-        waiting.append((sample, task.id if task else sample.task_id, _start(pool, task, sample)))
+        waiting.append((sample, task.id if task else sample.task_id, start(pool, task, sample)))
         while waiting and (waiting[0][2].done() or len(waiting) > _WAITING_PER_WORKER * pool.size):
             yield oldest()
     while waiting:
         yield oldest()
 
 
-def _start(pool: Pool, task: Task | None, sample: Sample) -> Future[Grade | Unscored]:
+def start(pool: Workers, task: Task | None, sample: Sample) -> Future[Grade | Unscored]:
     suite = task.suite_for(sample.language) if task else UNKNOWN_TASK
     if isinstance(suite, Unscored):
         settled: Future[Grade | Unscored] = Future()

@@ -37,9 +37,12 @@ class _Row(Fields):
 def read_samples(path: Path, language: str = PYTHON) -> Iterator[Sample]:
     """`language` is for the rows that name none."""
     for row in read_rows(path, "samples file"):
-        with checking(row):
-            samples = _samples_in(row, language_of(row) or language)
-        yield from samples
+        yield from samples_in(row, language)
+
+
+def samples_in(row: Row, language: str) -> list[Sample]:
+    with checking(row):
+        return _samples_in(row, language_of(row) or language)
 
 
 def _samples_in(row: Row, language: str | Unscored) -> list[Sample]:

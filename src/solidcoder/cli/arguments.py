@@ -41,6 +41,9 @@ ProblemSource = Annotated[
         "module.py::function, or BENCHMARK#TASK_ID.",
     ),
 ]
+Cluster = Annotated[
+    str | None, option("ADDRESS", "Run programs on this Ray cluster: HOST:PORT, or auto.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 STRATEGIES = (

@@ -45,6 +45,7 @@ def bench(
     max_cost: arguments.MaxCost = None,
     max_tokens: arguments.MaxTokens = None,
     max_time: arguments.MaxTime = None,
+    cluster: arguments.Cluster = None,
     as_json: arguments.Json = False,
 ) -> Exit:
     """Run strategies over BENCHMARK, and score them on its hidden tests.
@@ -72,7 +73,7 @@ def bench(
     with Progress(Terminal(stderr=True)) as progress:
         loaded = load_benchmark(benchmark, limit=limit, listener=progress)
     jobs = jobs or (1 if options.embedded else _USUAL_JOBS)
-    plan = Plan(loaded, chosen, repeats, options, tester, budget, jobs, language)
+    plan = Plan(loaded, chosen, repeats, options, tester, budget, jobs, language, cluster)
     return _run_and_show(plan, run, as_json)
 
 
@@ -112,11 +113,15 @@ def _watch(plan: "Plan", store: "Store") -> tuple[str | None, BaseException | No
     """Why the budget stopped the run, and the error that did."""
     from solidcoder import blocking
     from solidcoder.bench.runs import runner
+    from solidcoder.cli.watching import stdout_kept_clear
     from solidcoder.reports.run_progress import RunProgress
     from solidcoder.reports.terminal import Terminal
 
     try:
-        with RunProgress(Terminal(stderr=True), plan, store.read()) as progress:
+        with (
+            RunProgress(Terminal(stderr=True), plan, store.read()) as progress,
+            stdout_kept_clear(),
+        ):
             return blocking.run(runner.run(plan, store, progress, progress.ended)), None
     except InputError:
         raise

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import Survey
     from solidcoder.reports.terminal import Terminal
-    from solidcoder.sandbox.pool import Pool
+    from solidcoder.sandbox.pool import Workers
 
 _USUAL_KS = [1, 10, 100]
 
@@ -44,6 +44,7 @@ def grade(
     language: Annotated[
         str, option("L", "Of the samples that have no `language` field. Default: python.")
     ] = "python",
+    cluster: arguments.Cluster = None,
     as_json: arguments.Json = False,
 ) -> Exit:
     """Score SAMPLES on BENCHMARK's hidden tests, as pass@k."""
@@ -51,14 +52,16 @@ def grade(
     arguments.check_counts(jobs=jobs)
 
     from solidcoder import languages
+    from solidcoder.bench.grading import limit_time
     from solidcoder.bench.results import check_destination
     from solidcoder.bench.samples import read_samples
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import take_survey
+    from solidcoder.cli.watching import stdout_kept_clear
+    from solidcoder.pools import open_pool
     from solidcoder.reports import documents, grades
     from solidcoder.reports.progress import Progress
     from solidcoder.reports.terminal import Terminal
-    from solidcoder.sandbox.pool import Pool
 
     language = languages.named(language).name
     if output:
@@ -66,10 +69,11 @@ def grade(
     tally, terminal = Tally(), Terminal(stderr=True)
     with Progress(terminal) as progress:
         survey = take_survey(benchmark, samples, progress, language)
-    if time_limit is not None:
-        _limit_time(survey, time_limit)
+    limit_time(survey.benchmark, time_limit)
+    with stdout_kept_clear():
+        pool = open_pool(cluster, progress, jobs, pinned=True)
     try:
-        with Pool(jobs, pinned=True) as pool:
+        with stdout_kept_clear(), pool:
             _prepare(pool, survey, asked, terminal)
             _grade_all(pool, survey, read_samples(samples, language), output, tally, terminal)
     except (KeyboardInterrupt, SandboxError) as stop:
@@ -99,17 +103,7 @@ def _ks(text: str | None) -> list[int]:
     return ks
 
 
-def _limit_time(survey: "Survey", seconds: float) -> None:
-    from solidcoder.bench.grading import with_time_limit
-    from solidcoder.problem import Rules
-    from solidcoder.readers import make_rules
-
-    make_rules(Rules(), time_limit=seconds)
-    for task in list(survey.benchmark.tasks.values()):
-        survey.benchmark.add(with_time_limit(task, seconds))
-
-
-def _prepare(pool: "Pool", survey: "Survey", ks: list[int], terminal: "Terminal") -> None:
+def _prepare(pool: "Workers", survey: "Survey", ks: list[int], terminal: "Terminal") -> None:
     """Run the canonical solutions that give expected outputs, then say what won't be scored."""
     from solidcoder.bench.grading import needs_reference, with_references
     from solidcoder.reports import grades
@@ -124,7 +118,7 @@ def _prepare(pool: "Pool", survey: "Survey", ks: list[int], terminal: "Terminal"
 
 
 def _grade_all(
-    pool: "Pool",
+    pool: "Workers",
     survey: "Survey",
     samples: "Iterable[Sample]",
     output: Path | None,

@@ -61,6 +61,7 @@ def verify(
     max_cost: arguments.MaxCost = None,
     max_tokens: arguments.MaxTokens = None,
     max_time: arguments.MaxTime = None,
+    cluster: arguments.Cluster = None,
     as_json: arguments.Json = False,
 ) -> Exit:
     """Search for the smallest input that breaks each PROGRAM, and name the best."""
@@ -103,6 +104,7 @@ def verify(
         model=options,
         budget=Budget(max_cost, max_tokens, max_time),
         write=write,
+        cluster=cluster,
     )
     return _verify_and_show(request, as_json)
 

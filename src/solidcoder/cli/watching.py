@@ -1,6 +1,8 @@
 """Run with progress on stderr, and keep what there is when the run is stopped."""
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import TypeVar, cast
 
 from solidcoder.errors import InputError, Interrupted, SolidcoderError
@@ -13,13 +15,18 @@ Request = TypeVar("Request")
 R = TypeVar("R")
 
 
+def stdout_kept_clear() -> AbstractContextManager[object]:
+    """Ray prints its news there, where only the result may stand."""
+    return redirect_stdout(sys.stderr)
+
+
 def watch(
     run: Callable[[Request, Listener], R], request: Request, *, with_verdicts: bool = True
 ) -> tuple[R | None, Usage, BaseException | None]:
     """The result if there is one, what was spent, and the error that stopped the run."""
     progress = Progress(Terminal(stderr=True), with_verdicts=with_verdicts)
     try:
-        with progress:
+        with progress, stdout_kept_clear():
             return run(request, progress), progress.usage, None
     except (SolidcoderError, Interrupted) as stop:
         if isinstance(stop, InputError) and not stop.result:

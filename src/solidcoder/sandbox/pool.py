@@ -12,6 +12,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -42,6 +43,33 @@ class Jobs(Protocol):
     size: int
 
     async def run(self, job: Callable[..., T], *arguments: Any) -> T: ...
+
+
+class Workers(ABC):
+    """A pool, on this machine or on a cluster."""
+
+    size: int
+
+    @abstractmethod
+    def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+        """The first argument is the one that other jobs may share, and must never change."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    async def run(self, job: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.wrap_future(self.submit(job, *arguments))
+
+    async def backend(self) -> str:
+        """The name of the back end that passed its self-test. Raises SandboxError if none did."""
+        name: str = await self.run(operator.attrgetter("backend"))
+        return name
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 class _WorkerDied(Exception):
@@ -98,7 +126,7 @@ class _Worker:
             scratch.remove(self._scratch)
 
 
-class Pool:
+class Pool(Workers):
     """Workers start when they are first needed. A job whose worker dies is run again."""
 
     def __init__(
@@ -122,14 +150,6 @@ class Pool:
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._threads.submit(self._run, job, arguments)
-
-    async def run(self, job: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.wrap_future(self.submit(job, *arguments))
-
-    async def backend(self) -> str:
-        """The name of the back end that passed its self-test. Raises SandboxError if none did."""
-        name: str = await self.run(operator.attrgetter("backend"))
-        return name
 
     def _run(self, job: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         for _ in range(_TRIES):
@@ -177,9 +197,3 @@ class Pool:
         self._threads.shutdown(cancel_futures=True)
         for worker in list(self._workers):
             self._retire(worker)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

@@ -34,7 +34,8 @@ class Corpus:
 
     async def wave(self, number: int) -> waves.Wave:
         seconds = min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
-        arguments = (waves.draw, self.rig, self._seed, number, seconds)
+        amount = waves.size_of(self.rig, number)
+        arguments = (waves.draw, self.rig, self._seed, number, amount, seconds)
         if number >= waves.WAVES_A_CYCLE:  # a long search would fill the memory with these
             return await self.pool.run(*arguments)
         if number not in self._waves:

@@ -13,7 +13,7 @@ from solidcoder.verification.harness import PATIENCE, HarnessProcess, Order, tro
 from solidcoder.verification.mutation import Mutator
 from solidcoder.verification.rig import LARGEST_SIZE, Case, Origin, Rig
 
-_CALLS_A_WAVE, _RUNS_A_WAVE = 500, 100  # a stdin program takes a process for each case
+CALLS_A_WAVE, RUNS_A_WAVE = 500, 100  # a stdin program takes a process for each case
 _CALLS_A_LATER_WAVE = 2000  # a long search gains more from starting fewer processes
 _MOST_EDGES = 500
 _LONGEST_CASE = 200_000  # of JSON, with its answer
@@ -54,11 +54,14 @@ class Wave:
     cut_short: bool = False
 
 
-def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, seconds: float) -> Wave:
+def size_of(rig: Rig, number: int) -> int:
+    calls = CALLS_A_WAVE if number < WAVES_A_CYCLE else _CALLS_A_LATER_WAVE
+    return calls if rig.problem.function else RUNS_A_WAVE
+
+
+def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, seconds: float) -> Wave:
     began, plan = time.monotonic(), _CYCLE[number % WAVES_A_CYCLE]
     rng = random.Random(f"{seed} {number}")
-    calls = _CALLS_A_WAVE if number < WAVES_A_CYCLE else _CALLS_A_LATER_WAVE
-    amount = calls if rig.problem.function else _RUNS_A_WAVE
     with HarnessProcess(sandbox, rig) as harness:
         drawer = _Drawer(harness, rig, rng, began + seconds)
         cases = drawer.edges() if number == 0 else []

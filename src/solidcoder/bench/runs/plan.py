@@ -1,4 +1,4 @@
-"""What a run is to do. Once it has begun, only the budget, the server and `jobs` may change."""
+"""What a run is to do. Once it has begun, only the budget, the servers and `jobs` may change."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -44,6 +44,7 @@ class Plan:
     budget: Budget
     jobs: int
     language: str = PYTHON
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         toolchains.require(self.language)

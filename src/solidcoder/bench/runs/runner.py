@@ -19,9 +19,10 @@ from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.judge.service import Judge
 from solidcoder.models import Model, open_model
 from solidcoder.models.throttle import Throttle
+from solidcoder.pools import open_pool
 from solidcoder.problem import Problem
 from solidcoder.program import Status
-from solidcoder.sandbox.pool import Pool
+from solidcoder.sandbox.pool import Workers
 from solidcoder.strategies.attempt import Attempt
 
 _ERRORS_IN_A_ROW = 10  # then the fault is not in the tasks
@@ -37,7 +38,7 @@ async def run(
     if not todo:
         return None
     async with AsyncExitStack() as stack:
-        pool = stack.enter_context(Pool())
+        pool = stack.enter_context(open_pool(plan.cluster, listener))
         await pool.backend()  # refuse before a token is spent
         tester = model = await stack.enter_async_context(
             open_model(plan.model, plan.budget, listener)
@@ -69,7 +70,7 @@ async def run(
 class _Runner:
     plan: Plan
     store: Store
-    pool: Pool
+    pool: Workers
     scorer: Scorer
     model: Model
     tester: Model

@@ -1,0 +1,1 @@
+"""Run the sandbox's jobs on a Ray cluster. Only `--cluster` imports this package."""

@@ -1,0 +1,89 @@
+"""Reach a Ray cluster, or say in one line why not. Ray is imported only once one answers."""
+
+import importlib.util
+import logging
+import os
+import socket
+import threading
+from concurrent.futures import Future
+from urllib.parse import urlsplit
+
+from solidcoder.errors import InputError, SandboxError
+
+_ANSWER_SECONDS, _JOIN_SECONDS = 5, 20
+_SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working folder, keys and all
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
+}
+_lock = threading.Lock()
+_users = 0  # of a connection that we made
+
+
+def connect(address: str) -> bool:
+    """True if it must be paired with `disconnect`: a connection of the caller's own stays."""
+    global _users
+    if not importlib.util.find_spec("ray"):
+        raise InputError(
+            "--cluster needs Ray: in solidcoder's checkout, run `pip install '.[ray]'` "
+            "or `uv sync --extra ray`."
+        )
+    if address != "auto":
+        _knock(address)
+    for name, value in _SETTINGS.items():
+        os.environ.setdefault(name, value)
+    import ray
+
+    with _lock:
+        if ray.is_initialized() and not _users:
+            return False
+        if not _users:
+            _join(address)
+        _users += 1
+    return True
+
+
+def disconnect() -> None:
+    global _users
+    import ray
+
+    with _lock:
+        _users -= 1
+        if not _users:
+            ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray itself would try for minutes, and fill the terminal."""
+    try:
+        parts = urlsplit(f"//{address}")
+        place = parts.hostname, parts.port
+    except ValueError:
+        place = None, None
+    if not all(place) or "/" in address:
+        raise InputError(f"--cluster takes HOST:PORT or auto, not {address!r}.")
+    try:
+        socket.create_connection((str(place[0]), int(place[1] or 0)), _ANSWER_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SandboxError(f"No Ray cluster answers at {address}: {reason}.") from None
+
+
+def _join(address: str) -> None:
+    """In a thread, where Ray can neither take over the signals nor keep us waiting."""
+    import ray
+
+    joined: Future[object] = Future()
+
+    def join() -> None:
+        try:
+            joined.set_result(ray.init(address, log_to_driver=False, logging_level=logging.FATAL))
+        except Exception as error:
+            joined.set_exception(error)
+
+    threading.Thread(target=join, daemon=True).start()
+    try:
+        joined.result(_JOIN_SECONDS)
+    except Exception as error:
+        reason = " ".join(str(error).split())[:300] or f"no reply in {_JOIN_SECONDS} s"
+        raise SandboxError(f"Cannot join the Ray cluster at {address}: {reason}") from None

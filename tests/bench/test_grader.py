@@ -1,0 +1,56 @@
+"""The public `Grader`."""
+
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import benchmark_rows as rows
+import psutil
+import pytest
+
+import solidcoder
+
+
+def sample(completion, **fields):
+    return {"task_id": "Toy/0", "completion": completion} | fields
+
+
+def test_batches_share_warm_workers_which_end_with_it(save, capfd):
+    before = set(psutil.Process().children())
+    with solidcoder.Grader(save("tasks.jsonl", rows.evalplus()), jobs=1, time_limit=0.2) as grader:
+        assert grader.task_ids == ["Toy/0"]
+        assert "Double each value" in grader.statement("Toy/0")
+        assert rows.HIDDEN not in grader.statement("toy/0")
+        grades = grader.grade(map(sample, [rows.RIGHT, rows.WRONG, "    while True: pass"]))
+        assert [grade.verdict for grade in grades] == ["passed", "wrong answer", "time limit"]
+        workers = set(psutil.Process().children()) - before
+        with ThreadPoolExecutor() as threads:
+            batches = threads.map(grader.grade, [[sample(rows.RIGHT)], [], [sample("")]] * 3)
+        assert [[g.passed for g in batch] for batch in batches] == [[True], [], [False]] * 3
+        assert (set(psutil.Process().children()) - before, len(workers)) == (workers, 1)
+    assert set(psutil.Process().children()) <= before
+    assert capfd.readouterr() == ("", "")
+    with pytest.raises(solidcoder.SandboxError, match="closed"):
+        grader.grade([sample(rows.RIGHT)])
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        (sample("", task_id="Toy/9"), "has no task 'Toy/9'"),
+        (sample("", language="go"), "the language is go"),
+        (sample(None), "sample 1: a sample needs"),
+        (("Toy/0", ""), "sample 1: give a dict"),
+    ],
+)
+def test_what_cannot_be_graded_is_an_error_and_no_failing_grade(save, row, words):
+    grader = solidcoder.Grader(save("tasks.jsonl", rows.humaneval()))
+    with grader, pytest.raises(solidcoder.InputError, match=words):
+        grader.grade([sample(rows.RIGHT), row])
+
+
+def test_the_example_rewards_the_right_reply(capsys):
+    runpy.run_path(
+        str(Path(__file__).parents[2] / "examples/reward/reward.py"), run_name="__main__"
+    )
+    assert capsys.readouterr().out == "[1.0, 0.0, 0.0]\n"
