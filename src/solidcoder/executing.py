@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from solidcoder.judge.programs import Cost, ProgramFailed, StdinProgram, limits_of
+from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.problem import Program, Rules
 from solidcoder.sandbox import toolchains
 from solidcoder.sandbox.box import Sandbox

@@ -8,7 +8,6 @@ from solidcoder.judge.service import Judge
 from solidcoder.languages import LANGUAGES, PYTHON
 from solidcoder.problem import Problem
 from solidcoder.repositories.preflight import check_project
-from solidcoder.repositories.workspace import home_of
 from solidcoder.sandbox import toolchains
 from solidcoder.sandbox.pool import Jobs
 
@@ -29,5 +28,5 @@ def check_languages(problem: Problem, languages: Iterable[str]) -> None:
 async def check_problem(pool: Jobs, problem: Problem) -> None:
     """The sandbox holds, the checker compiles and the project imports."""
     await pool.run(checker.prepare, problem.rules.checker)
-    if home := home_of(problem):
+    if home := problem.home:
         await check_project(Judge(pool, problem), home)

@@ -121,3 +121,7 @@ class Problem:
     language: str = PYTHON  # of the programs that answer it
     generator: Program | None = None  # the user's, in place of the harness's `generate`
     reference: Program | None = None  # likewise
+
+    @property
+    def home(self) -> Home | None:
+        return self.function.home if self.function else None

@@ -56,7 +56,7 @@ class Verifying(Run[Verification]):
         if not 0 < len(programs) <= MOST_PROGRAMS:
             raise InputError(f"verify takes from 1 to {MOST_PROGRAMS:,} programs.")
         check_languages(problem, [program.language for program in programs])
-        if request.cluster is not None and workspace.home_of(problem):
+        if request.cluster is not None and problem.home:
             raise InputError("A project's files are on this machine, so --cluster cannot be used.")
         if not (problem.statement.strip() or problem.harness or problem.generator):
             raise InputError(f"{no_statement(request.source)} Or give --generator or --harness.")
@@ -68,7 +68,7 @@ class Verifying(Run[Verification]):
         folder = None
         if request.output:
             paths = [Path(program.path) for program in request.programs if program.path]
-            kind = FunctionFolder if workspace.home_of(problem) else OutputFolder
+            kind = FunctionFolder if problem.home else OutputFolder
             folder = kind(request.output, problem, request.source, paths)
             folder.reserve(program=False, harness=True)
             self._request = replace(request, problem=folder.with_earlier_cases())

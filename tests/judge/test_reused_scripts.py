@@ -2,7 +2,8 @@
 
 import pytest
 
-from solidcoder.judge.programs import Cost, ProgramFailed, Target, load_function
+from solidcoder.judge.failures import Cost, ProgramFailed
+from solidcoder.judge.functions import Target, load_function
 from solidcoder.judge.testscripts import End, run_test_script
 from solidcoder.sandbox.limits import Limits
 from solidcoder.sandbox.selftest import open_sandbox

@@ -1,6 +1,8 @@
 """Each language gets each verdict, and is compiled once."""
 
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -94,6 +96,17 @@ def test_a_compiler_that_builds_nothing_is_no_verdict(check, tmp_path, monkeypat
     finished = check("a.c", summing())
     assert (finished.code, finished.out) == (3, "")
     assert "cannot build even an empty program" in finished.err
+
+
+def test_a_compilers_words_survive_an_ascii_terminal(tmp_path):
+    needs("c")
+    (tmp_path / "sum.md").write_text(SUM)
+    (tmp_path / "a.c").write_text("#error é")
+    command = [sys.executable, "-m", "solidcoder", "test", tmp_path / "sum.md", tmp_path / "a.c"]
+    run = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
+    )
+    assert (run.returncode, run.stderr, rb"#error \xe9" in run.stdout) == (1, b"", True)
 
 
 def test_an_unknown_language_is_refused_by_its_suffix(check):

@@ -14,8 +14,7 @@ _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.M
 
 async def write(model: Model, problem: Problem, plan: str = "") -> str | None:
     code = answer_in(await ask(model, "write_code", problem, plan=plan), problem)
-    function = problem.function
-    return fitted(code, function, function.home.source) if function and function.home else code
+    return fitted(code, problem.function, problem.home.source) if problem.home else code
 
 
 async def reason(model: Model, problem: Problem) -> str | None:

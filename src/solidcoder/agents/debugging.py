@@ -50,7 +50,7 @@ async def repair(
 ) -> str | None:
     """From the real values of the failing run, in place of an imagined trace."""
     function = problem.function
-    is_module = bool(function and function.home)
+    is_module = bool(problem.home)
     is_users |= is_module
     reply = await ask(
         model,

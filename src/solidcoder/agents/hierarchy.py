@@ -64,8 +64,7 @@ def with_helper_of(revision: str, name: str, code: str) -> str | None:
 def _lines_of(name: str, body: list[ast.stmt]) -> slice | None:
     for statement in reversed(body):
         if isinstance(statement, ast.FunctionDef) and statement.name == name:
-            first = min([statement.lineno, *(node.lineno for node in statement.decorator_list)])
-            return slice(first - 1, statement.end_lineno)
+            return syntax.lines_of(statement)
     return None
 
 

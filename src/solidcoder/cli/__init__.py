@@ -1,5 +1,6 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
+import io
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -47,6 +48,8 @@ def _solidcoder(
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # `timeout` gets a result too
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a locale may lack a compiler's quotation marks
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

@@ -93,7 +93,7 @@ def _solve_and_show(request: "Request", as_json: bool) -> Exit:
 
     result, usage, stop = watch(solving.solve, request)
     terminal = Terminal(stderr=True)
-    in_project = request.problem.function and request.problem.function.home
+    in_project = request.problem.home
     if as_json:
         documents.print_json(documents.solved(result, usage, str(stop) if stop else None))
     elif result and (shown := result.diff if in_project else result.code):

@@ -4,18 +4,16 @@ import contextlib
 import pickle
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import ray
-from ray.exceptions import GetTimeoutError
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from solidcoder.cluster.ledger import Account, Entry, Ledger
-from solidcoder.cluster.node import Node, Order, Result, code_digest
+from solidcoder.cluster.ledger import Ledger
+from solidcoder.cluster.node import Result
+from solidcoder.cluster.post import Post
 from solidcoder.cluster.shelf import Shelf
 from solidcoder.errors import SandboxError
 from solidcoder.events import Listener, Notice
@@ -25,18 +23,9 @@ from solidcoder.sandbox.pool import Workers
 T = TypeVar("T")
 
 RESOURCE = "solidcoder"  # if any node has it, only those work, with that many workers
-_START_SECONDS = 60
-_SILENT_SECONDS = 10  # a node answers every second, however slow its jobs
 _NODELESS_SECONDS = 15
 _SURVEY_SECONDS = 2
 _STARTS_A_NODE = 3
-
-
-@dataclass(eq=False)
-class _Post(Account):
-    name: str = ""
-    actor: Any = None
-    deliveries: deque[Any] = field(default_factory=deque)  # Ray's receipts for `give`
 
 
 class ClusterPool(Workers):
@@ -46,7 +35,7 @@ class ClusterPool(Workers):
         self._most, self._listener, self._on_close = most, listener, on_close
         self._ledger, self._shelf = Ledger(), Shelf()
         self._changed = threading.Condition()
-        self._posts: dict[str, _Post] = {}  # by node, from when its actor is asked to start
+        self._posts: dict[str, Post] = {}  # by node, from when its actor is asked to start
         self._starts: Counter[str] = Counter()
         self._refusals: list[str] = []
         self._ended: str | None = None
@@ -71,7 +60,7 @@ class ClusterPool(Workers):
     def close(self) -> None:
         self._end("the sandbox pool is closed")
         for post in list(self._posts.values()):
-            _dismiss(post)
+            post.dismiss()
         self._on_close()
         self._on_close = lambda: None
 
@@ -115,20 +104,20 @@ class ClusterPool(Workers):
                 if workers > 0 and key not in self._posts and self._starts[key] < _STARTS_A_NODE:
                     self._starts[key] += 1
                     name = f"node {key[:8]} at {node['NodeManagerAddress']}"
-                    self._posts[key] = post = _Post(workers, name=name)
+                    self._posts[key] = post = Post(workers, name=name)
                     threading.Thread(target=self._serve, args=(key, post), daemon=True).start()
 
-    def _serve(self, key: str, post: _Post) -> None:
+    def _serve(self, key: str, post: Post) -> None:
         """One node's whole life."""
         refusal = None
         try:
-            if refusal := _start(key, post):
+            if refusal := post.start(key):
                 return
             with self._changed:
                 self._ledger.accounts.append(post)
                 self._resize()
             while not self._ended:
-                self._settle(post, _results(post))
+                self._settle(post, post.results())
         except Exception:  # whatever Ray makes of a lost node
             if not self._ended:
                 self._listener(Notice(f"Lost {post.name}; its jobs are run again elsewhere."))
@@ -142,13 +131,13 @@ class ClusterPool(Workers):
                 del self._posts[key]
                 self._resize()
             if not self._ended:
-                _dismiss(post)
+                post.dismiss()
 
     def _resize(self) -> None:
         self.size = sum(account.workers for account in self._ledger.accounts) or self.size
         self._changed.notify_all()
 
-    def _settle(self, post: _Post, results: list[Result]) -> None:
+    def _settle(self, post: Post, results: list[Result]) -> None:
         values = [pickle.loads(result.value) for result in results]
         with self._changed:
             entries = [post.settle(result.number) for result in results]
@@ -172,49 +161,5 @@ class ClusterPool(Workers):
                     return
                 batches = ledger.deal()
             for post, entries in batches.items():
-                assert isinstance(post, _Post)
-                _deliver(post, entries)
-
-
-def _start(key: str, post: _Post) -> str | None:
-    """Why the node cannot be used, if it cannot. It reserves no CPU, which a trainer may need."""
-    here = NodeAffinitySchedulingStrategy(key, soft=False)
-    actor = ray.remote(Node).options(num_cpus=0, max_concurrency=3, scheduling_strategy=here)
-    try:
-        post.actor = actor.remote(post.workers)
-        refusal: str | None = ray.get(
-            post.actor.refusal.remote(code_digest()), timeout=_START_SECONDS
-        )
-    except GetTimeoutError:
-        return f"it did not start in {_START_SECONDS} s"
-    except Exception as error:
-        if "No module named 'solidcoder" in str(error):
-            return "solidcoder is not installed there"
-        return str(error).strip().rpartition("\n")[2][:300]
-    return refusal
-
-
-def _deliver(post: _Post, entries: list[Entry]) -> None:
-    orders, objects = [], {}
-    for entry in entries:
-        call, shelved = entry.payload
-        orders.append(Order(entry.number, call, shelved and shelved.key))
-        if shelved:
-            objects[shelved.key] = shelved.reference
-    try:
-        post.deliveries.append(post.actor.give.remote(orders, objects))
-    except Exception as error:  # its own thread then gives the node up
-        post.deliveries.append(error)
-
-
-def _results(post: _Post) -> list[Result]:
-    """Raises if the node is lost, or if a batch did not reach it."""
-    results: list[Result] = ray.get(post.actor.take.remote(), timeout=_SILENT_SECONDS)
-    while post.deliveries:
-        ray.get(post.deliveries.popleft(), timeout=_START_SECONDS)
-    return results
-
-
-def _dismiss(post: _Post) -> None:
-    with contextlib.suppress(Exception):
-        ray.kill(post.actor)
+                assert isinstance(post, Post)
+                post.deliver(entries)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from solidcoder.judge.programs import Answer, FunctionProgram
+from solidcoder.judge.functions import Answer, FunctionProgram
 from solidcoder.sandbox.guest import values, wire
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from solidcoder import stubs
 from solidcoder.judge.excerpts import show
-from solidcoder.judge.programs import Target
+from solidcoder.judge.functions import Target
 from solidcoder.judge.testscripts import run_test_script
 from solidcoder.problem import Problem
 from solidcoder.sandbox.box import Sandbox

@@ -5,14 +5,9 @@ from collections.abc import Callable
 
 from solidcoder.judge import checker, compare
 from solidcoder.judge.excerpts import excerpt, first_difference, show
-from solidcoder.judge.programs import (
-    Cost,
-    ProgramFailed,
-    StdinProgram,
-    Target,
-    limits_of,
-    load_function,
-)
+from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.judge.functions import Target, load_function
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.languages import PYTHON
 from solidcoder.problem import Checker, Example, Function, Problem, Program, Rules
 from solidcoder.program import Outcome, Verdict

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from solidcoder.errors import InputError
 from solidcoder.judge.examples import judge_example
-from solidcoder.judge.programs import Target
+from solidcoder.judge.functions import Target
 from solidcoder.problem import Example, Function, Problem, Rules
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox

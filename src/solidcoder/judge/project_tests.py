@@ -1,7 +1,8 @@
 """Judge a module by its project's own pytest tests."""
 
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.judge.programs import ProgramFailed, address
+from solidcoder.judge.failures import ProgramFailed
+from solidcoder.judge.functions import address
 from solidcoder.problem import Example
 from solidcoder.program import Outcome, Verdict
 from solidcoder.project import Home

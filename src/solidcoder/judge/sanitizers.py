@@ -2,7 +2,8 @@
 
 import re
 
-from solidcoder.judge.programs import Cost, StdinProgram, limits_of
+from solidcoder.judge.failures import Cost, limits_of
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.languages import LANGUAGES
 from solidcoder.problem import Problem, Program
 from solidcoder.sandbox.box import Sandbox

@@ -54,10 +54,9 @@ class Judge:
 
     async def project_tests(self, code: str) -> list[Outcome]:
         """The project's own tests that call the function, where the user has named some."""
-        function = self._problem.function
-        if not (function and function.home and function.home.tests):
+        if not (home := self._problem.home) or not home.tests:
             return []
-        return await self._pool.run(run_project_tests, function.home, code)
+        return await self._pool.run(run_project_tests, home, code)
 
     async def load_failure(self, code: str) -> Outcome | None:
         """What can be told with no test: does it compile, and define the function?"""

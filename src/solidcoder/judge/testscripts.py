@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
-from solidcoder.judge.programs import Target
+from solidcoder.judge.functions import Target
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
 from solidcoder.sandbox.limits import Limits

@@ -3,14 +3,9 @@
 import contextlib
 from dataclasses import replace
 
-from solidcoder.judge.programs import (
-    Cost,
-    ProgramFailed,
-    StdinProgram,
-    Target,
-    limits_of,
-    load_function,
-)
+from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.judge.functions import Target, load_function
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.languages import PYTHON
 from solidcoder.problem import Problem
 from solidcoder.sandbox.box import Sandbox

@@ -8,15 +8,9 @@ from dataclasses import dataclass, field, replace
 from solidcoder.judge import attack_source, corruption
 from solidcoder.judge.cases import Case, Cases, Misuse, is_malformed
 from solidcoder.judge.excerpts import show
-from solidcoder.judge.programs import (
-    Answer,
-    Cost,
-    ProgramFailed,
-    StdinProgram,
-    Target,
-    limits_of,
-    load_function,
-)
+from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.judge.functions import Answer, Target, load_function
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.judge.testscripts import End, ScriptEnd, run_test_script
 from solidcoder.problem import Problem
 from solidcoder.program import Verdict

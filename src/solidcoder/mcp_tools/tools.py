@@ -21,7 +21,6 @@ from solidcoder.models import Budget, ModelOptions, check_model
 from solidcoder.problem import Problem, Rules
 from solidcoder.readers.overrides import with_helpers, with_rules
 from solidcoder.reports import documents
-from solidcoder.repositories import workspace
 from solidcoder.repositories.reading import Options
 from solidcoder.running import R, Run
 from solidcoder.settings.precedence import language_for
@@ -226,7 +225,7 @@ class Tools:
             problem=solving.in_language(stated, wanted, draft),
             source=loading.path_of(problem.path) if problem.path else None,
             output=Path(output) if output else None,
-            method=Method(None if draft or workspace.home_of(stated) else setup.strategy),
+            method=Method(None if draft or stated.home else setup.strategy),
             model=setup.model,
             budget=setup.budget,
             harness_model=setup.harness_model,

@@ -45,7 +45,7 @@ class Terminal:
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))
-        home = problem.function.home if problem.function else None
+        home = problem.home
         if not examples and not problem.secret and not (home and home.tests):
             self.say(("No examples were found; going on without any.", "yellow"))
         self.notes(problem.notes)

@@ -56,9 +56,8 @@ class FunctionFolder(OutputFolder):
         self, path: Path, problem: Problem, source: Path | None, programs: Sequence[Path] = ()
     ) -> None:
         super().__init__(path, problem, source, programs)
-        assert problem.function
-        assert problem.function.home
-        self._home = problem.function.home
+        assert problem.home
+        self._home = problem.home
         self._found: dict[str, str] = {}
 
     def with_earlier_cases(self) -> Problem:

@@ -6,7 +6,7 @@ import inspect
 from solidcoder import syntax
 from solidcoder.investigation.investigator import Investigator
 from solidcoder.judge.excerpts import show
-from solidcoder.judge.programs import Answer
+from solidcoder.judge.functions import Answer
 from solidcoder.project import Home
 from solidcoder.sandbox.guest.objects import rebuilt
 from solidcoder.sandbox.guest.values import Expression

@@ -8,17 +8,12 @@ from solidcoder.agents.revisions import fitted
 from solidcoder.errors import InputError
 from solidcoder.problem import Problem
 from solidcoder.program import Source
-from solidcoder.project import Home
 from solidcoder.repositories.changes import Changes
 from solidcoder.repositories.reading import is_written
 
 
-def home_of(problem: Problem) -> Home | None:
-    return problem.function.home if problem.function else None
-
-
 def changes_for(problem: Problem, *, write: bool) -> Changes | None:
-    if home := home_of(problem):
+    if home := problem.home:
         return Changes(home)
     if write:
         raise InputError("--write is for a PROBLEM of the form module.py::function; use -o.")
@@ -27,7 +22,7 @@ def changes_for(problem: Problem, *, write: bool) -> Changes | None:
 
 def own_program(problem: Problem) -> Source | None:
     """The module as it is, unless the function has no body yet."""
-    home = home_of(problem)
+    home = problem.home
     if not (home and problem.function and is_written(problem.function)):
         return None
     file, here = Path(home.file), Path.cwd().resolve()
@@ -36,7 +31,7 @@ def own_program(problem: Problem) -> Source | None:
 
 def as_module(program: Source, problem: Problem) -> Source:
     """A program may hold only the function, which then takes its place in the module."""
-    if not (home := home_of(problem)) or program.code == home.source:
+    if not (home := problem.home) or program.code == home.source:
         return program
     assert problem.function
     if not stubs.signature(replace(problem.function, stub=program.code)):

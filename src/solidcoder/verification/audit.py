@@ -7,7 +7,8 @@ from typing import Any
 
 from solidcoder import stubs
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.judge.programs import Answer, ProgramFailed
+from solidcoder.judge.failures import ProgramFailed
+from solidcoder.judge.functions import Answer
 from solidcoder.problem import Example, Problem
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from solidcoder import stubs, syntax
-from solidcoder.judge.programs import IMPORT_SECONDS, Target, address
+from solidcoder.judge.functions import IMPORT_SECONDS, Target, address
 from solidcoder.problem import Function
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.child import Child
@@ -68,7 +68,7 @@ class HarnessProcess:
             "prelude": Target.of(function).prelude if function else "",
             "binder": _binder(function),
         }
-        home = function.home if function else None
+        home = self._rig.home
         task["home"] = address(home)
         if home:
             task |= {"module": (home.earlier or home).source, "is_earlier": bool(home.earlier)}

@@ -12,7 +12,8 @@ from solidcoder.judge import checker, compare, corruption
 from solidcoder.judge.attack_source import statement_at
 from solidcoder.judge.cases import is_malformed
 from solidcoder.judge.excerpts import excerpt, first_difference
-from solidcoder.judge.programs import Answer, ProgramFailed
+from solidcoder.judge.failures import ProgramFailed
+from solidcoder.judge.functions import Answer
 from solidcoder.problem import Example
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox

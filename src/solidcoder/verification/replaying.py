@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from solidcoder.findings import Kind
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.judge.programs import Answer
+from solidcoder.judge.functions import Answer
 from solidcoder.problem import KeptCase
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox

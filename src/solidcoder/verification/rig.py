@@ -67,7 +67,7 @@ class Rig:
 
     @property
     def home(self) -> Home | None:
-        return self.problem.function.home if self.problem.function else None
+        return self.problem.home
 
     @property
     def users_reference(self) -> str | None:

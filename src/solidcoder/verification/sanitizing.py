@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from solidcoder.judge import sanitizers
-from solidcoder.judge.programs import ProgramFailed
+from solidcoder.judge.failures import ProgramFailed
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification.oracle import Failure, Judgement, Oracle

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from solidcoder.findings import Kind
 from solidcoder.judge import sanitizers
-from solidcoder.judge.programs import limits_of
+from solidcoder.judge.failures import limits_of
 from solidcoder.languages import PYTHON
 from solidcoder.problem import Program
 from solidcoder.program import Search, Verdict

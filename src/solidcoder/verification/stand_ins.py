@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from solidcoder.errors import InputError
-from solidcoder.judge.programs import Cost, ProgramFailed, StdinProgram
+from solidcoder.judge.failures import Cost, ProgramFailed
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.languages import LANGUAGES
 from solidcoder.problem import Problem, Program, Rules
 from solidcoder.program import Verdict

@@ -6,16 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from solidcoder.judge.programs import (
-    Answer,
-    Cost,
-    FunctionProgram,
-    ProgramFailed,
-    StdinProgram,
-    Target,
-    limits_of,
-    load_function,
-)
+from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.judge.functions import Answer, FunctionProgram, Target, load_function
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
 from solidcoder.verification.rig import Case, Rig

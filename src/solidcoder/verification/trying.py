@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from solidcoder.findings import Counterexample, Kind
 from solidcoder.judge.excerpts import excerpt
-from solidcoder.judge.programs import Answer, ProgramFailed, limits_of
+from solidcoder.judge.failures import ProgramFailed, limits_of
+from solidcoder.judge.functions import Answer
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification import coverage

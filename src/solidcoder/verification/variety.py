@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from solidcoder.judge.programs import Answer
+from solidcoder.judge.functions import Answer
 from solidcoder.program import count
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification.harness import HarnessProcess, is_overwhelmed, trouble

@@ -11,7 +11,7 @@ from solidcoder.bench.fields import Fields, TaskId
 from solidcoder.bench.formats import problems
 from solidcoder.bench.suites import Case, StdinSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
-from solidcoder.judge.programs import limits_of
+from solidcoder.judge.failures import limits_of
 from solidcoder.problem import Rules
 
 

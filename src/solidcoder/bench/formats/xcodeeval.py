@@ -15,7 +15,7 @@ from solidcoder.bench.rows import read_json
 from solidcoder.bench.suites import Case, StdinSuite
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.errors import InputError
-from solidcoder.judge.programs import limits_of
+from solidcoder.judge.failures import limits_of
 from solidcoder.problem import Rules
 
 TESTS_FILE = "unittest_db.json"

@@ -9,7 +9,8 @@ from solidcoder.bench.judging.runs import graded, wrong_on
 from solidcoder.bench.judging.stdin import grade_by_stdin
 from solidcoder.bench.suites import CallSuite
 from solidcoder.judge import batches
-from solidcoder.judge.programs import Cost, Target, load_function
+from solidcoder.judge.failures import Cost
+from solidcoder.judge.functions import Target, load_function
 from solidcoder.sandbox.box import Sandbox
 
 

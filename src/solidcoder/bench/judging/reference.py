@@ -11,7 +11,8 @@ from solidcoder.bench.suites import InputSet, ReferenceSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import SandboxError
 from solidcoder.judge import batches
-from solidcoder.judge.programs import Answer, Cost, ProgramFailed, Target, load_function
+from solidcoder.judge.failures import Cost, ProgramFailed
+from solidcoder.judge.functions import Answer, Target, load_function
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.limits import Limits

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from solidcoder.bench.grade import Grade
-from solidcoder.judge.programs import Cost, ProgramFailed
+from solidcoder.judge.failures import Cost, ProgramFailed
 from solidcoder.program import Verdict
 from solidcoder.sandbox.limits import Limits
 from solidcoder.sandbox.meter import GRACE

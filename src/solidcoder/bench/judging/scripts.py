@@ -6,7 +6,8 @@ from solidcoder.bench.judging.runs import graded_twice_if_close, last_line
 from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import SandboxError
-from solidcoder.judge.programs import Answer, Cost, ProgramFailed, Target, load_function
+from solidcoder.judge.failures import Cost, ProgramFailed
+from solidcoder.judge.functions import Answer, Target, load_function
 from solidcoder.judge.testscripts import End, ScriptEnd, run_test_script
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox

@@ -7,7 +7,8 @@ from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
 from solidcoder.bench.judging.runs import graded_twice_if_close, wrong_on
 from solidcoder.bench.suites import Case, StdinSuite
-from solidcoder.judge.programs import Cost, StdinProgram
+from solidcoder.judge.failures import Cost
+from solidcoder.judge.stdin import StdinProgram
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 
