@@ -16,6 +16,7 @@ def test_text_in_and_a_result_out_with_nothing_printed(capfd):
         result = solve(FUNCTION.statement, model, without="SI", price=(1, 2))
     assert (result.status, result.code) == (solidcoder.Status.CHECKED, FUNCTION.right)
     assert (result.usage.calls, result.usage.cost) == (5, pytest.approx(5 * 80e-6))
+    assert [(test.name, test.kind) for test in result.tests][-1] == ("attack-1", "attack")
     assert capfd.readouterr() == ("", "")
 
 

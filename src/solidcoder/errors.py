@@ -46,3 +46,10 @@ class BudgetSpent(Exception):
 def no_statement(source: "Path | None") -> str:
     place = source / "statement.md" if source and source.is_dir() else "a folder's statement.md"
     return f"The problem has no statement; paste it into {place}, and run this again."
+
+
+def needs_extra(what: str, extra: str) -> str:
+    return (
+        f"{what} needs the extra solidcoder[{extra}]. In a checkout of solidcoder, run "
+        f"`pip install '.[{extra}]'`, `uv tool install '.[{extra}]'` or `uv sync --extra {extra}`."
+    )

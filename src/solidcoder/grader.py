@@ -1,5 +1,6 @@
 """The public `Grader`: `grade` for many batches, with its workers kept warm."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from solidcoder.bench.rows import Row
 from solidcoder.bench.samples import Sample, samples_in
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.errors import InputError
+from solidcoder.events import Event, Notice
 from solidcoder.pools import open_pool
 
 T = TypeVar("T")
@@ -42,7 +44,8 @@ class Grader:
         limit_time(self._benchmark, time_limit)
         self._answered: set[str] = set()
         self._answering = threading.Lock()
-        self._pool = open_pool(cluster, lambda event: None, jobs, pinned=True)
+        self._owner = os.getpid()
+        self._pool = open_pool(cluster, _log, jobs, pinned=True)
 
     @property
     def task_ids(self) -> list[str]:
@@ -59,6 +62,8 @@ class Grader:
 
         One that cannot be graded raises InputError: it is never given a failing grade.
         """
+        if os.getpid() != self._owner:
+            raise InputError("A forked process needs a Grader of its own.")
         read = [self._sample(number, row) for number, row in enumerate(samples)]
         self._answer({self._task(sample.task_id).id for sample in read})
         tasks = [self._task(sample.task_id) for sample in read]
@@ -74,7 +79,8 @@ class Grader:
 
     def close(self) -> None:
         """End its workers."""
-        self._pool.close()
+        if os.getpid() == self._owner:
+            self._pool.close()
 
     def __enter__(self) -> Self:
         return self
@@ -101,6 +107,12 @@ class Grader:
             for task in with_references(self._pool, tasks):
                 self._benchmark.add(task)
                 self._answered.add(task.id)
+
+
+def _log(event: Event) -> None:
+    if isinstance(event, Notice):
+        level = logging.INFO if event.text.startswith("Cluster:") else logging.WARNING
+        logging.getLogger("solidcoder").log(level, event.text)
 
 
 def _scored(task: Task, value: T | Unscored) -> T:

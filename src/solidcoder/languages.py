@@ -29,7 +29,6 @@ class Language:
     sanitized: tuple[str, ...] = ()  # flags for a second build that checks itself as it runs
     entry: Callable[[str], tuple[str, str]] | None = None  # the file and the entry point
     starts_in: float = 0.0  # CPU seconds, roughly
-    reserves_mb: int = 0  # address space that it claims and does not touch
     out_of_memory: str = "std::bad_alloc"  # on stderr
 
     def layout(self, code: str) -> tuple[str, str]:
@@ -38,7 +37,8 @@ class Language:
 
 def _java_entry(code: str) -> tuple[str, str]:
     """The file is named for the public class, and the class that declares `main` is run."""
-    quoted = r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'\\?.'"""
+    quoted = r'"{3}[\s\S]*?(?:"{3}|\Z)|'
+    quoted += r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'\\?.'"""
     text = re.sub(quoted, " ", code)
     package = re.search(r"\bpackage\s+([\w.]+)\s*;", text)
     declared = r"(?:(public)\s+(?:\w+\s+){0,3}?)?\b(?:class|enum|interface|record)\s+([\w$]+)"
@@ -59,7 +59,13 @@ def _node_entry(code: str) -> tuple[str, str]:
 
 
 _GCC = ("-O2", "-DONLINE_JUDGE", "-pthread", "-w", "-fmax-errors=3", "{source}", "-o", "program")
-_SANITIZERS = ("-O1", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+_SANITIZERS: tuple[str, ...] = (
+    "-O1",
+    "-g1",
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+)
+_SANITIZERS += ("-fno-sanitize=vla-bound",)  # `int a[n - 1]` with n = 1 is harmless under GCC
 _JVM = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisableAttachMechanism", "-Xlog:disable")
 # Contestants read /dev/stdin, which a back end with no /proc lacks.
 _NODE_STDIN = """const fs = require("fs"), read = fs.readFileSync;
@@ -107,13 +113,20 @@ _ALL = (
             "{source}",
         ),
         run=(
-            *("{home}/bin/java", *_JVM, "-Xmx{memory}m", "-Xss256m", "-DONLINE_JUDGE=true"),
+            *(
+                "{home}/bin/java",
+                *_JVM,
+                "-Xmx{memory}m",
+                "-Xms32m",
+                "-Xmn16m",
+                "-Xss256m",
+                "-DONLINE_JUDGE=true",
+            ),
             *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-cp", ".", "{main}"),
         ),
         empty="class Main {}",
         entry=_java_entry,
         starts_in=0.2,
-        reserves_mb=4096,
         out_of_memory="java.lang.OutOfMemoryError",
     ),
     Language(
@@ -132,7 +145,6 @@ _ALL = (
         beside={"stdin.cjs": _NODE_STDIN},
         entry=_node_entry,
         starts_in=0.1,
-        reserves_mb=4096,
         out_of_memory="JavaScript heap out of memory",
     ),
     Language(

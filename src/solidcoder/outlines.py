@@ -9,6 +9,7 @@ from solidcoder.problem import Function
 
 _LONGEST_STATEMENT = 3000  # a table, say; it is then shown by its name alone
 _LONGEST_CONTEXT = 12_000
+_HOPS = 2  # from an annotation to its alias, and on to that one's imports
 _MAKERS = ("__init__", "__new__", "__post_init__")
 
 
@@ -38,8 +39,9 @@ def _part(module: str, function: Function, *, with_bodies: bool) -> str:
     if with_bodies:
         wanted = syntax.names_reached(wanted, body)
     wanted -= {function.owner or function.name}
-    needed = [s for s in body if syntax.names_bound(s) & wanted]
-    wanted |= {name for s in needed for name in syntax.names_read(_emptied(s))}
+    for _ in range(_HOPS):
+        needed = [s for s in body if syntax.names_bound(s) & wanted]
+        wanted |= {name for s in needed for name in syntax.names_read(_emptied(s))}
     parts, room = [], _LONGEST_CONTEXT
     for statement in body:
         names = syntax.names_bound(statement)
@@ -84,7 +86,8 @@ def _around(
     parts, room = [ast.unparse(shell).removesuffix("    pass")], _LONGEST_CONTEXT
     for member in owner.body:
         name = getattr(member, "name", "")
-        is_whole = with_bodies and name in used
+        is_private = name.startswith("_") and not name.endswith("__")  # and so undocumented
+        is_whole = with_bodies and (name in used or is_private)
         text = syntax.text_of(member, module) if is_whole else _indented(summary(member), indent)
         if name != target.name and (len(text) <= room or name in (*used, *_MAKERS)):
             room -= len(text)

@@ -11,6 +11,8 @@ from solidcoder.repositories.preflight import check_project
 from solidcoder.sandbox import toolchains
 from solidcoder.sandbox.pool import Jobs
 
+NO_PROGRAM = "There is no program to run: name one after the problem."
+
 
 def check_languages(problem: Problem, languages: Iterable[str]) -> None:
     helpers = [program for program in (problem.generator, problem.reference) if program]

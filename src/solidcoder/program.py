@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from solidcoder.languages import PYTHON
-from solidcoder.problem import Harness, KeptCase, Test
+from solidcoder.problem import Attack, Example, Harness, KeptCase, Test
 from solidcoder.usage import Usage
+
+_KINDS = {Example: "example", Attack: "attack", KeptCase: "counterexample"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,14 @@ class Outcome:
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
     checked_cases: int = 0  # inputs beyond the examples on which a proven oracle judged it
+
+    @property
+    def name(self) -> str:
+        return self.test.name
+
+    @property
+    def kind(self) -> str:
+        return _KINDS[type(self.test)]
 
     @property
     def passed(self) -> bool:

@@ -4,15 +4,19 @@ from dataclasses import replace
 
 from solidcoder.errors import InputError
 from solidcoder.investigation.saved import run_saved_tests
-from solidcoder.preparing import check_languages, check_problem
+from solidcoder.preparing import NO_PROGRAM, check_languages, check_problem
 from solidcoder.problem import Problem, Program
 from solidcoder.program import Outcome, Source
-from solidcoder.repositories.workspace import as_module
+from solidcoder.repositories.workspace import as_module, own_program
 from solidcoder.sandbox.pool import Pool
 
 
-async def replay(problem: Problem, program: Program, source: str) -> list[Outcome]:
+async def replay(problem: Problem, program: Program | None, source: str) -> list[Outcome]:
     """`source` names the problem in an error."""
+    if not program:
+        if not (own := own_program(problem)):
+            raise InputError(NO_PROGRAM)
+        program = Program(own.code)
     problem = replace(problem, language=program.language)
     check_languages(problem, [program.language])
     code = as_module(Source(program.code), problem).code

@@ -15,7 +15,7 @@ from solidcoder.investigation.lineup import Lineup
 from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.pools import open_pool
-from solidcoder.preparing import check_languages, check_problem
+from solidcoder.preparing import NO_PROGRAM, check_languages, check_problem
 from solidcoder.problem import Problem
 from solidcoder.program import Source
 from solidcoder.reports.folder import OutputFolder
@@ -53,8 +53,10 @@ class Verifying(Run[Verification]):
     def __init__(self, request: Request, listener: Listener) -> None:
         problem, own = request.problem, workspace.own_program(request.problem)
         programs = request.programs or ((own,) if own else ())
-        if not 0 < len(programs) <= MOST_PROGRAMS:
-            raise InputError(f"verify takes from 1 to {MOST_PROGRAMS:,} programs.")
+        if not programs:
+            raise InputError(NO_PROGRAM)
+        if len(programs) > MOST_PROGRAMS:
+            raise InputError(f"verify takes at most {MOST_PROGRAMS:,} programs.")
         check_languages(problem, [program.language for program in programs])
         if request.cluster is not None and problem.home:
             raise InputError("A project's files are on this machine, so --cluster cannot be used.")

@@ -1,3 +1,5 @@
+import pytest
+
 from solidcoder.agents.revisions import fitted
 from solidcoder.problem import Function
 
@@ -27,3 +29,27 @@ def test_a_class_keeps_its_other_members():
     exec(fitted(revised, Function("f", "", "Solution"), original), names)
     solution = names["Solution"]()
     assert (solution.K, solution.g(), solution.f(), solution.h()) == (1, 1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("original", "revised", "result"),
+    [
+        (
+            "async def get(): return 1\ndef f(): return 1",
+            "async def get(): ...\ndef f(): return 2",
+            "async def get(): return 1\ndef f(): return 2",
+        ),
+        (
+            '@a\n@b\ndef f():\n\t"""The whole\n\tspec."""\n\treturn 1',
+            '@b\n@c\ndef f():\n    """Short."""\n    return 2',
+            '@a\n@b\n@c\ndef f():\n    """The whole\n\tspec."""\n    return 2',
+        ),
+        (
+            "A = 1; B = 2\ndef f(): return A",
+            "A = 3\ndef f(): return A",
+            "A = 1; B = 2\nA = 3\ndef f(): return A",
+        ),
+    ],
+)
+def test_nothing_of_the_users_is_lost(original, revised, result):
+    assert fitted(revised, Function("f", "def f(): ..."), original) == result

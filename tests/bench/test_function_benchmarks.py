@@ -1,6 +1,7 @@
 import benchmark_rows as rows
 import pytest
 
+from solidcoder.bench.benchmark import load_benchmark
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Unscored
 from solidcoder.program import Verdict
 
@@ -145,3 +146,8 @@ def test_the_papers_mbpp_has_typing_in_scope(grade):
     row["test"] = "def check(f):\n    assert f([5]) == 1\ncheck(size)\n"
     assert grade(row, "def size(x: Sequence): return len(x)").passed
     assert grade(row | {"language": "rs"}, "") == Unscored("the language is rust")
+
+
+def test_a_stubs_own_heading_is_not_taken_for_an_example(save):
+    (task,) = load_benchmark(save("tasks.jsonl", rows.humaneval())).tasks.values()
+    assert (len(task.problem().examples), task.problem().notes) == (1, ())

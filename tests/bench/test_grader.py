@@ -1,6 +1,8 @@
 """The public `Grader`."""
 
 import runpy
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,6 +49,26 @@ def test_what_cannot_be_graded_is_an_error_and_no_failing_grade(save, row, words
     grader = solidcoder.Grader(save("tasks.jsonl", rows.humaneval()))
     with grader, pytest.raises(solidcoder.InputError, match=words):
         grader.grade([sample(rows.RIGHT), row])
+
+
+def test_a_forked_process_neither_uses_it_nor_holds_it_open(save):
+    script = f"""
+import os, solidcoder
+grader = solidcoder.Grader({str(save("tasks.jsonl", rows.humaneval()))!r})
+grader.grade([{sample(rows.RIGHT)!r}])
+waiting, holding = os.pipe()
+if os.fork() == 0:
+    os.close(holding)
+    try:
+        grader.grade([])
+    except solidcoder.InputError:
+        os.read(waiting, 1)
+        os._exit(7)
+grader.close()
+os.close(holding)
+raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 7
 
 
 def test_the_example_rewards_the_right_reply(capsys):

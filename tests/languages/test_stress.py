@@ -5,6 +5,7 @@ from polyglot import SUM, SUM_HARNESS, needs, summing
 from scripted import ScriptedModel, block
 
 import solidcoder
+from solidcoder.verification import waves
 
 OVERFLOWS = summing("int")
 # It reads one past its array where n is 3 or more, and prints the right sum all the same.
@@ -36,7 +37,8 @@ def numbers(finding):
     return [int(word) for word in finding["counterexample"]["input"].split()]
 
 
-def test_an_overflow_is_found_shrunk_and_explained(verify):
+def test_an_overflow_is_found_shrunk_and_explained(verify, monkeypatch):
+    monkeypatch.setattr(waves, "RUNS_A_WAVE", 100)
     (found,) = verify("overflows.cpp", "--harness=harness.py").json["programs"]
     count, *values = numbers(found)
     assert (found["status"], found["counterexample"]["kind"]) == ("failed", "reference")
@@ -73,7 +75,7 @@ def test_own_programs_need_no_model_and_languages_mix(verify, command):
     result = verify("overflows.cpp", "right.c", *own, "-o", "out").json
     wrong, right = result["programs"]
     assert (result["model"], result["best"], result["harness"]) == (None, "right.c", None)
-    assert wrong["reason"].endswith("disagrees with your reference on a valid case")
+    assert wrong["reason"].endswith("disagrees with your reference on a generated case")
     assert numbers(wrong)[0] <= 4
     assert right["status"] == "checked"
     assert right["search"]["sanitized_cases"] > 10
@@ -105,11 +107,41 @@ def test_a_reference_alone_takes_its_cases_from_a_model(verify):
     assert sum(numbers(result["programs"][0])[1:]) == 2**31
 
 
-def test_a_reference_that_fails_an_example_is_dropped(verify, tmp_path):
-    (tmp_path / "brute.py").write_text("print(8)")
-    result = verify("right.c", "--generator=gen.c", "--reference=brute.py", "--seconds=0.5").json
-    assert result["programs"][0]["status"] == "examples-only"
-    assert "`reference` contradicts sample-1" in result["notes"][0]
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        ("brute.py", "print(8)", "Your reference fails an example; input: 2 3 4 expected: 7"),
+        ("brute.py", "print(1 / 0)", "ZeroDivisionError"),
+        ("brute.py", "assert input() + input() == '23 4'; print(7)", "your reference failed on"),
+        ("gen.c", "int main() { return 1; }", "your generator failed"),
+        ("gen.c", 'int main() { __builtin_puts("1\\n5"); }', "seed it from its first argument"),
+    ],
+)
+def test_own_programs_that_do_not_work_are_bad_input(verify, tmp_path, name, code, words):
+    (tmp_path / name).write_text(code)
+    finished = verify("right.c", "--generator=gen.c", "--reference=brute.py")
+    assert (finished.code, words in finished.err.splitlines()[-1]) == (2, True), finished.err
+
+
+def test_cases_that_the_reference_fails_on_are_counted(verify, tmp_path):
+    (tmp_path / "brute.py").write_text(BRUTE.replace("input()\n", "assert input() != '7'\n", 1))
+    flags = ("--generator=gen.c", "--reference=brute.py", "--seconds=1")
+    (found,) = verify("right.c", *flags).json["programs"]
+    assert "your reference failed on '7 " in found["notes"][-1]
+
+
+def test_a_saved_input_that_nothing_vouches_for_is_named(verify, tmp_path):
+    (tmp_path / "bad.py").write_text("import random; print(1); print(1, random.randrange(1, 999))")
+    flags = ("--reference=brute.py", "--seconds=0.2", "-o", "out")
+    assert verify("right.c", "--generator=bad.py", *flags).code == 1
+    (found,) = verify("right.c", "--generator=gen.c", *flags).json["programs"]
+    assert "delete that if it is invalid" in found["notes"][-1]
+
+
+def test_a_crash_on_an_example_gains_its_cause(verify, tmp_path):
+    (tmp_path / "a.c").write_text(summing(step="total += value / (n - 2);"))
+    (found,) = verify("a.c", "--harness=harness.py").json["programs"]
+    assert "sanitizer: line 10: division by zero" in found["counterexample"]["detail"]
 
 
 def test_a_generator_that_does_not_compile_is_bad_input(verify, tmp_path):

@@ -114,6 +114,15 @@ def test_an_unknown_language_is_refused_by_its_suffix(check):
     assert (finished.code, "ends in .py, .cpp" in finished.err) == (2, True)
 
 
+def test_memory_counts_as_it_is_touched_and_may_fill_the_limit(check):
+    needs("c", "java")
+    sparse = 'int cells[400000000]; int main() { cells[9] = 7; __builtin_printf("%d", cells[9]); }'
+    dense = """class A { public static void main(String[] a) {
+        System.out.println(new int[47000000].length > 0 ? 7 : 0); } }"""
+    for name, code in (("a.c", sparse), ("A.java", dense)):
+        assert check(name, code, "--memory-limit=256").code == 0
+
+
 def test_a_module_in_javascript(check):
     needs("javascript")
     code = """import { readFileSync } from "fs";
@@ -129,6 +138,11 @@ def test_headers_beside_a_program_are_found_and_lines_keep_their_numbers(check, 
     (tmp_path / "lib/two.h").write_text('#include "one.h"\n#define WIDE long long\n')
     head = '#include "lib/one.h"\n#include "lib/one.h"\n#ifdef LOCAL\n#include "none.h"\n#endif\n'
     assert check("a.c", head + summing("WIDE")).code == 0
+    (tmp_path / "none.h").write_bytes(b"// \xff is not UTF-8")
+    (tmp_path / "part.c").write_text("/* a comment */ typedef long long part;")
+    more = '/*\n#include "part.c"\n*/\n#include "part.c" /* that runs\non */\n'
+    assert check("a.c", head + more + summing("part")).code == 0
+    (tmp_path / "none.h").write_text("\n\n\n")
     assert "solution.c:6:" in check("a.c", head + "nonsense;!").out
 
 
@@ -163,6 +177,7 @@ def test_headers_that_multiply_are_refused(tmp_path):
         ("public final class B { class C {} static void main() {} }", ("B.java", "B")),
         ("public class Lib {} class Main { static void main() {} }", ("Lib.java", "Main")),
         ("class A { char c = '{'; String s = \"}\"; } class Z { void main() {} }", ("Z.java", "Z")),
+        ('class A { String s = """\n{\n"""; } class Z { void main() {} }', ("Z.java", "Z")),
         ("package a.b; /* class X */ public class Y { void main() {} }", ("Y.java", "a.b.Y")),
     ],
 )

@@ -183,7 +183,7 @@ def test_a_providers_failure_is_an_error_that_keeps_the_best_program(agent):
         ("run", {"program": {"text": "1", "language": "cobol"}}, "no language 'cobol'"),
         ("run", {"program": {"text": "1"}, "time_limit": -1}, "the time limit must be"),
         ("test", {"problem": {"text": "Say hi."}, "program": {"text": "1"}}, "nothing to run"),
-        ("verify", {"problem": PROBLEM, "programs": []}, "verify takes from 1 to"),
+        ("verify", {"problem": PROBLEM, "programs": []}, "There is no program to run"),
         (
             "verify",
             {"problem": PROBLEM, "programs": [{"text": "1"}], "harness": {"text": "def ("}},

@@ -54,6 +54,13 @@ METHODS = {
         "    return sorted(case[0].items, key=lambda item: -item.cents)[0]",
         ("key=lambda item: item.cents)", "key=lambda item: item.cents, default=0) or [][0]"),
     ),
+    "Cart.where ": (
+        "def generate(rng, size): return Cart(items(rng, size)), bool\n"
+        "def check(case, output):\n"
+        "    assert isinstance(case[0], Cart) and all(Item and Size for _ in output)\n"
+        "    assert output == case[0].items",
+        ("self.items[:3]", "self.items"),
+    ),
     "total": (
         "def generate(rng, size): return items(rng, size), rng.randint(0, 200)\n"
         "LEAST = 0\ndef check(case, output): assert output >= LEAST",
@@ -82,7 +89,7 @@ def test_the_output_folder_is_a_problem_and_has_the_pytest_file(
     assert (command("test", out, "src/shop/cart.py").code, run_pytest(out)) == (1, 1)
     (shop / "src/shop/cart.py").write_text(MENDED)
     assert command("verify", out, "-o", out, "--seconds=0.2").code == 0
-    assert (command("test", out, "src/shop/cart.py").code, run_pytest(out)) == (0, 0)
+    assert (command("test", out).code, run_pytest(out)) == (0, 0)
 
 
 def test_a_rewrite_is_compared_with_a_revision(verify, shop):
@@ -119,6 +126,98 @@ def test_the_projects_tests_that_call_it_are_examples(verify, shop):
     assert (refused.code, "none of them calls Cart.where" in refused.err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"tests/test_b.py": "import nothing_here"}, "No module named 'nothing_here'"),
+        (
+            {
+                "tests/test_b.py": "import pytest\nfrom shop.cart import total\n"
+                "@pytest.fixture(scope='module')\ndef result(): return total([])\n"
+                "def test_one(result): pass\ndef test_two(result): assert result == 1"
+            },
+            "wrong answer on tests/test_b.py::test_two",
+        ),
+        (
+            {
+                "pyproject.toml": "",
+                "setup.cfg": "[tool:pytest]\npython_files = check_*.py",
+                "tests/check_b.py": "from shop.cart import total\nimport sqlite3\n"
+                "def test_denied(): total([]), sqlite3.connect('x.db')\n"
+                "def test_it(): assert total([]) == 1",
+            },
+            'wrong answer on tests/check_b.py::test_it"',
+        ),
+    ],
+)
+def test_no_failing_test_goes_unseen(verify, shop, files, words):
+    for name, text in files.items():
+        (shop / name).write_text(text)
+    finished = verify("total", TOTAL, "--tests=tests")
+    assert words in finished.out + finished.err
+
+
+AWKWARD = """
+import numpy
+from tools import faults
+
+class Point:
+    def __init__(self, x): self.x = x
+
+def f(n):
+    '''
+    >>> seen = []
+    >>> seen.append(1) or 5
+    5
+    >>> f(0) and len(seen)
+    1
+    '''
+    if n == 8:
+        raise faults.Fault
+    return [Point(n * 0.1), numpy.array([n * 0.1, float("nan")])]
+"""
+
+
+@pytest.mark.parametrize("bug", [("n == 8", "n == 9"), ("Point(n * 0.1)", "Point(n % 7 * 0.1)")])
+def test_awkward_values_raise_no_alarm_and_make_sound_tests(shop, command, run_pytest, bug):
+    module = "tools/shapes.py"
+    (shop / "tools").mkdir()
+    (shop / "tools/faults.py").write_text("class Fault(Exception): pass")
+    (shop / "own.py").write_text(
+        "import numpy\nfrom tools import faults, shapes\n"
+        "def generate(rng, size): return (rng.randint(0, 8),)\n"
+        "def reference(case):\n    if case[0] == 8: raise faults.Fault\n"
+        "    return [shapes.Point(case[0] / 10), numpy.array([case[0] / 10, numpy.nan])]"
+    )
+    verify = ("verify", f"{module}::f", "--harness=own.py", "--seconds=0.3", "-o", "out")
+    (shop / module).write_text(AWKWARD.replace(*bug))
+    assert (command(*verify).code, run_pytest("out")) == (1, 1)
+    (shop / module).write_text(AWKWARD)
+    assert ("checked: passed 1 example" in command(*verify).out, run_pytest("out")) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("random.random() * n", "n * random.random()", "checked"),
+        ("n * 1e-9", "n * 1e-8", "failed"),
+        ("n or int('x')", "n or b'\\xff'.decode()", "failed"),
+    ],
+)
+def test_a_rewrite_is_held_to_more(shop, command, run_pytest, old, new, status):
+    module = shop / "my-script.py"
+    module.write_text(f"import random\ndef f(n): return {old}\n")
+    (shop / "own.py").write_text("def generate(rng, size): return (rng.randint(0, 9),)")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "first")
+    module.write_text(f"import random\ndef f(n): return {new}\n")
+    flags = ("--harness=own.py", "--against=HEAD", "--seconds=0.2", "-o", "out", "--json")
+    assert command("verify", "my-script.py::f", *flags).json["programs"][0]["status"] == status
+    if "1e-8" in new:
+        assert run_pytest("out") == 1
+
+
 def test_a_reference_that_calls_the_function_earns_nothing(verify):
     harness = GENERATE + "from shop.cart import total\n"
     harness += "def reference(case): return total(case[0], discount=case[1])"
@@ -134,6 +233,8 @@ def test_the_project_is_read_only_and_its_hidden_files_unread(backend, verify, s
     monkeypatch.setenv("SOLIDCODER_SANDBOX", backend)
     (shop.parent / "beside.txt").write_text("canary")
     (shop / "link.txt").symlink_to(shop.parent / "beside.txt")
+    (shop / "env.link").symlink_to(".env")
+    (shop / "self").symlink_to(".")
     probe = f"""
 open({str(shop / "pyproject.toml")!r}).read()
 for name, mode in [(".env", "r"), ("../beside.txt", "r"), ("link.txt", "r"), ("src/new", "w")]:

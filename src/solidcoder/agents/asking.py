@@ -30,7 +30,8 @@ def render(template: str, problem: Problem, **context: object) -> str:
     unstated = [
         example
         for example in short[:_EXAMPLES_SHOWN]
-        if _squeezed(example.input) not in told or _squeezed(example.output) not in told
+        if (_squeezed(example.input) not in told or _squeezed(example.output) not in told)
+        and not (problem.home and example.name.startswith("doctest-"))
     ]
     context |= {
         "problem": problem,

@@ -38,10 +38,15 @@ class _Fitter:
             if ast.dump(statement) in known or _is_text(statement):
                 continue
             place = places.pop(_name(statement), None)
-            if isinstance(place, ast.ClassDef) and isinstance(statement, ast.ClassDef):
+            if place and _is_outline(statement):  # a copy of what the model was shown
+                continue
+            if place and sum(other.lineno == place.lineno for other in old) > 1:
+                end = syntax.lines_of(place).stop  # its line holds another statement too
+                edits.append((slice(end, end), self._text(statement, old[0])))
+            elif isinstance(place, ast.ClassDef) and isinstance(statement, ast.ClassDef):
                 edits += self.edits(place.body, statement.body)
             elif isinstance(place, ast.FunctionDef) and isinstance(statement, ast.FunctionDef):
-                edits += self._function(place, statement)
+                edits.append(self._function(place, statement))
             elif place:
                 edits.append((syntax.lines_of(place), self._text(statement, place)))
             elif isinstance(statement, ast.Import | ast.ImportFrom):
@@ -55,19 +60,26 @@ class _Fitter:
                     edits.append((slice(end, end), ["", *self._text(statement, old[-1])]))
         return edits
 
-    def _function(self, old: ast.FunctionDef, new: ast.FunctionDef) -> list[Edit]:
-        """It keeps its decorators and its docstring, unless the revision has its own."""
-        if stubs.has_no_body(new):  # a copy of the outline that the model was shown
-            return []
-        text, span = self._text(new, old), syntax.lines_of(old)
-        body = syntax.lines_of(new.body[0]).start - syntax.lines_of(new).start
-        on_own_lines = new.body[0].lineno > new.lineno and old.body[0].lineno > old.lineno
-        same_indent = len({f.body[0].col_offset - f.col_offset for f in (old, new)}) == 1
-        if _is_text(old.body[0]) and not _is_text(new.body[0]) and on_own_lines and same_indent:
-            while text[body - 1].strip()[:1] in "#":
-                body -= 1
-            text[body:body] = self._old_lines[syntax.lines_of(old.body[0])]
-        return [(span if new.decorator_list else slice(old.lineno - 1, span.stop), text)]
+    def _function(self, old: ast.FunctionDef, new: ast.FunctionDef) -> Edit:
+        """It keeps its decorators and its docstring, whatever the revision has."""
+        text, first = self._text(new, old), syntax.lines_of(new).start
+        if (
+            _is_text(old.body[0])
+            and new.body[0].lineno > new.lineno
+            and old.body[0].lineno > old.lineno
+        ):
+            opening = syntax.lines_of(new.body[0])
+            start, stop = opening.start - first, opening.stop - first
+            indent = text[start].removesuffix(text[start].lstrip())
+            while not _is_text(new.body[0]) and text[start - 1].strip()[:1] in "#":
+                start -= 1
+            head, *rest = self._old_lines[syntax.lines_of(old.body[0])]
+            text[start : stop if _is_text(new.body[0]) else start] = [indent + head.lstrip(), *rest]
+        kept = {ast.dump(mark) for mark in old.decorator_list}
+        added = [mark for mark in new.decorator_list if ast.dump(mark) not in kept]
+        margin = self._old_lines[old.lineno - 1][: old.col_offset]
+        marks = [f"{margin}@{ast.unparse(mark)}" for mark in added]
+        return slice(old.lineno - 1, old.end_lineno), marks + text[new.lineno - 1 - first :]
 
     def _before(self, anchor: ast.stmt, statement: ast.stmt) -> Edit:
         start = syntax.lines_of(anchor).start
@@ -88,6 +100,12 @@ def _name(statement: ast.stmt) -> str:
         accessors = [mark for mark in marks if mark.endswith((".setter", ".deleter"))]
         return ",".join(accessors or sorted(syntax.names_bound(statement)))
     return ""
+
+
+def _is_outline(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        return stubs.has_no_body(statement)
+    return False
 
 
 def _is_text(statement: ast.stmt) -> bool:

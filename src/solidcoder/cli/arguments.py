@@ -106,8 +106,12 @@ Temperature = Annotated[float | None, option("T", "Default: the provider's own."
 ReasoningEffort = Annotated[str | None, option("E", "Such as low, medium or high.")]
 Price = Annotated[str | None, option("IN,OUT", "US dollars per million tokens, where not known.")]
 
-MaxCost = Annotated[float | None, option("USD", "Stop before spending more.")]
-MaxTokens = Annotated[int | None, option("N", "Stop before using more tokens.")]
+MaxCost = Annotated[
+    float | None, option("USD", "Stop before spending more. Default, except in bench: 10.")
+]
+MaxTokens = Annotated[
+    int | None, option("N", "Stop before using more. Default, with no known price: 2,000,000.")
+]
 MaxTime = Annotated[float | None, option("SECONDS", "Stop after this long.")]
 
 

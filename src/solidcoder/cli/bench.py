@@ -24,7 +24,7 @@ def bench(
     ],
     run: Annotated[Path, option("FILE", "Keeps everything. Run the same command again to resume.")],
     strategy: Annotated[
-        list[str] | None, option("NAME", f"Give it once for each: {arguments.STRATEGIES}")
+        list[str] | None, option("NAME", f"One or more, with commas: {arguments.STRATEGIES}")
     ] = None,
     ablations: Annotated[
         bool, typer.Option("--ablations", help="Add solidcoder, and it without each of its parts.")

@@ -6,7 +6,7 @@ from typing import Annotated
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit
-from solidcoder.errors import InputError
+from solidcoder.errors import InputError, needs_extra
 
 
 def mcp(
@@ -30,10 +30,7 @@ def mcp(
     Only solve needs a model. The caps are for each call.
     """
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
-        raise InputError(
-            "This command needs the extra solidcoder[mcp]. In a checkout of solidcoder, run "
-            "`uv sync --extra mcp` or `pip install '.[mcp]'`."
-        )
+        raise InputError(needs_extra("This command", "mcp"))
 
     import asyncio
 

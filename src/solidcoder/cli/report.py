@@ -15,7 +15,7 @@ _PAGE_MARK = b'<meta name="generator" content="solidcoder">'
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Files that bench wrote.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Files that bench wrote.")],
     html: Annotated[
         Path | None, option("FILE", "Also write one self-contained page, with every timeline.")
     ] = None,

@@ -11,7 +11,12 @@ from solidcoder.cli.exits import Exit
 
 def replay(
     problem: arguments.ProblemSource,
-    program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="A source file.")],
+    program: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="PROGRAM", help="A source file. For module.py::function, default: the module."
+        ),
+    ] = None,
     tests: arguments.ProjectTests = None,
     python: arguments.ProjectPython = None,
     time_limit: arguments.TimeLimit = None,
@@ -29,7 +34,7 @@ def replay(
     stated = arguments.load_problem(
         problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
     )
-    given = readers.read_program(program, "program")
+    given = readers.read_program(program, "program") if program else None
     Terminal(stderr=True).notes(stated.notes)
     outcomes = blocking.run(replaying.replay(stated, given, problem))
 

@@ -19,7 +19,7 @@ def verify(
     programs: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PROGRAM...", help="Source files. For module.py::function, default: the module."
+            metavar="PROGRAM", help="Source files. For module.py::function, default: the module."
         ),
     ] = None,
     output: Annotated[

@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import Future
 from urllib.parse import urlsplit
 
-from solidcoder.errors import InputError, SandboxError
+from solidcoder.errors import InputError, SandboxError, needs_extra
 
 _ANSWER_SECONDS, _JOIN_SECONDS = 5, 20
 _SETTINGS = {
@@ -24,10 +24,7 @@ def connect(address: str) -> bool:
     """True if it must be paired with `disconnect`: a connection of the caller's own stays."""
     global _users
     if not importlib.util.find_spec("ray"):
-        raise InputError(
-            "--cluster needs Ray: in solidcoder's checkout, run `pip install '.[ray]'` "
-            "or `uv sync --extra ray`."
-        )
+        raise InputError(needs_extra("--cluster", "ray"))
     if address != "auto":
         _knock(address)
     for name, value in _SETTINGS.items():

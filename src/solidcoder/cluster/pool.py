@@ -25,7 +25,7 @@ T = TypeVar("T")
 RESOURCE = "solidcoder"  # if any node has it, only those work, with that many workers
 _NODELESS_SECONDS = 15
 _SURVEY_SECONDS = 2
-_STARTS_A_NODE = 3
+_STARTS_A_NODE = 3  # in a row that fail
 
 
 class ClusterPool(Workers):
@@ -115,6 +115,7 @@ class ClusterPool(Workers):
                 return
             with self._changed:
                 self._ledger.accounts.append(post)
+                self._starts[key] = 0
                 self._resize()
             while not self._ended:
                 self._settle(post, post.results())
@@ -123,8 +124,7 @@ class ClusterPool(Workers):
                 self._listener(Notice(f"Lost {post.name}; its jobs are run again elsewhere."))
         finally:
             with self._changed:
-                if refusal:
-                    self._starts[key] = _STARTS_A_NODE
+                if refusal and self._starts[key] == 1:
                     self._refusals.append(f"{post.name}: {refusal.rstrip('.')}.")
                 if post in self._ledger.accounts:
                     self._ledger.close(post)

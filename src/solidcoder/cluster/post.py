@@ -23,7 +23,7 @@ class Post(Account):
     deliveries: deque[Any] = field(default_factory=deque)  # Ray's receipts for `give`
 
     def start(self, key: str) -> str | None:
-        """Why the node cannot be used, if it cannot. It reserves no CPU, which a trainer may need."""
+        """Why it cannot be used, if it cannot. It reserves no CPU, which a trainer may need."""
         here = NodeAffinitySchedulingStrategy(key, soft=False)
         actor = ray.remote(Node).options(num_cpus=0, max_concurrency=3, scheduling_strategy=here)
         try:

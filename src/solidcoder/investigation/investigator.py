@@ -135,6 +135,12 @@ class Investigator:
         if failures and not searched.failure:
             smallest = min(failures, key=lambda failure: len(failure.case.data))
             searched = replace(searched, failure=smallest, failures=len(failures))
+            saved = {case.input: case.name for case in self._problem.kept_cases}
+            if (name := saved.get(smallest.shown.input)) and "valid" not in version.rig.parts:
+                doubt = (
+                    f"An earlier run saved this input as {name}.in; delete that if it is invalid."
+                )
+                searched = replace(searched, notes=[*searched.notes, doubt])
         if searched.failure and searched.failure.shown.input not in self._kept:
             unkept = "This input is not kept as a test: it is too large, or one of too many."
             searched = replace(searched, notes=[*searched.notes, unkept])

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 
-from solidcoder.judge import checker, compare
+from solidcoder.judge import checker, compare, sanitizers
 from solidcoder.judge.excerpts import excerpt, first_difference, show
 from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.judge.functions import Target, load_function
@@ -66,7 +66,13 @@ def _outcome(example: Example, run: Callable[[Cost], str]) -> Outcome:
 
 def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost: Cost) -> str:
     rules, program = problem.rules, StdinProgram.of(sandbox, problem, code, cost)
-    actual = program.run(example.input)
+    try:
+        actual = program.run(example.input)
+    except ProgramFailed as failure:
+        is_obscure = failure.verdict is Verdict.RUNTIME_ERROR and sanitizers.applies(problem)
+        if is_obscure and (cause := sanitizers.report(sandbox, problem, code, example.input)):
+            failure.detail += f"\nsanitizer: {cause}"
+        raise
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, actual)
     elif not compare.outputs_match(example.output, actual, rules):

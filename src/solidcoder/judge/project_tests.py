@@ -16,7 +16,7 @@ ALL = Example("the project's tests", "", "")
 
 
 def run_project_tests(sandbox: Sandbox, home: Home, code: str) -> list[Outcome]:
-    """One for each test that calls the function. Where none does, a failure of `ALL` says why."""
+    """One for each test that calls the function. Or a failure of `ALL`, which says why not."""
     task = {"mode": "pytest", "source": code, "home": address(home)}
     with sandbox.start(task, _LIMITS, Policy.at(home)) as child:
         if (payload := child.receive()) is None:
@@ -24,7 +24,7 @@ def run_project_tests(sandbox: Sandbox, home: Home, code: str) -> list[Outcome]:
             return [Outcome(ALL, failure.verdict, detail=failure.detail)]
     report = parse_message(payload)
     tests = report.get("tests")
-    if not tests or not isinstance(tests, dict):
+    if report.get("trouble") or not tests or not isinstance(tests, dict):
         reason = str(report.get("trouble") or f"none of them calls {home.qualified}")
         return [Outcome(ALL, Verdict.RUNTIME_ERROR, detail=excerpt(reason))]
     return [_outcome(name, said) for name, said in tests.items()]

@@ -50,7 +50,8 @@ def report(
     if not run.ending.exit_code:
         return None
     if found := _UNDEFINED.search(run.stderr):
-        place = f"line {found[2]}" if found[1].startswith("solution.") else found[1].split("/")[-1]
+        file = found[1].rpartition("/")[2]
+        place = f"line {found[2]}" if file.startswith("solution.") else file
         return f"{place}: {re.sub(r'0x[0-9a-f]{6,}', '...', found[3])}"
     if found := _STRAY.search(run.stderr):
         frame = _FRAME.search(run.stderr, found.end())

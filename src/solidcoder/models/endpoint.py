@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from solidcoder.errors import ProviderError
+from solidcoder.errors import ProviderError, needs_extra
 from solidcoder.models.options import ModelOptions, check_url
 from solidcoder.models.providers import PROVIDERS, Api, Provider
 from solidcoder.models.redaction import Redactor
@@ -78,10 +78,7 @@ def _require_sdk(provider: Provider) -> None:
     except ModuleNotFoundError:  # the parent of a dotted name
         installed = False
     if provider.extra and not installed:
-        raise ProviderError(
-            f"This provider needs the {provider.extra} extra. In a checkout of solidcoder, run "
-            f"`uv sync --extra {provider.extra}` or `pip install '.[{provider.extra}]'`."
-        )
+        raise ProviderError(needs_extra("This provider", provider.extra))
 
 
 def _configured_url(provider: Provider) -> str | None:

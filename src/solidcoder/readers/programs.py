@@ -1,5 +1,6 @@
 """A program's file. Its suffix names its language."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -10,10 +11,14 @@ from solidcoder.problem import Program
 from solidcoder.program import Source
 from solidcoder.readers.files import MB, check_text, read_text
 
+# Comments and strings are matched too, so that nothing inside them is taken for an include.
 _INCLUDE = re.compile(
-    r'^[ \t]*#[ \t]*include[ \t]*(?:"|<(?=testlib\.h>))([^">\n]+\.h(?:h|pp|xx)?)[">].*',
+    r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'\\?.'"""
+    r"""|^[ \t]*#[ \t]*include[ \t]*(?:"|<(?=testlib\.h>))([^">\n]+)[">]"""
+    r"|^[ \t]*#[ \t]*(?:endif|else)\b[ \t]*(?://.*)?$",
     re.MULTILINE,
 )
+_SOURCES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc", ".c", ".cc", ".cpp", ".cxx")
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 _WITH_HEADERS = 4 * MB
 _MOST_INCLUDES = 200
@@ -32,7 +37,8 @@ def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program
         raise InputError(f"the {what} {str(path)!r} must be source code that ends in {suffixes}")
     code = read_text(path, what)
     if with_headers and language and language.name in ("c", "cpp"):
-        code = _Headers(path, what).written_in(code, path, f"solution{language.suffixes[0]}")
+        name = f"your/solution{language.suffixes[0]}"  # no such file, so no wrong line is quoted
+        code = _Headers(path, what).written_in(code, path, name)
     return Program(code, language.name if language else languages.PYTHON)
 
 
@@ -45,17 +51,27 @@ class _Headers:
         self._open: list[Path] = []
         self._includes = 0
 
+    def _own(self, path: Path) -> Path | None:
+        file = Path(os.path.realpath(path))
+        is_own = file.is_relative_to(self._root) and file.suffix.lower() in _SOURCES
+        return file if is_own and os.path.isfile(file) else None
+
     def written_in(self, code: str, path: Path, name: str) -> str:
         def header(include: re.Match[str]) -> str:
-            file = Path(os.path.realpath(path.parent / include[1]))
-            if not (file.is_relative_to(self._root) and os.path.isfile(file)):
+            if self._includes and not include[1] and include[0].lstrip().startswith("#"):
+                # A header in the branch that was left out has moved the lines all the same.
+                return f'{include[0]}\n#line {_line_of(include) + 1} "{name}"'
+            if not include[1] or not (file := self._own(path.parent / include[1])):
                 return include[0]
             if file in self._open:  # its guard is sure to be set
                 return ""
             self._includes += 1
             if self._includes > _MOST_INCLUDES:
                 raise InputError(f"{self._subject} has more than {_MOST_INCLUDES} includes")
-            text = read_text(file, "header", allow_empty=True)
+            try:
+                text = read_text(file, "header", allow_empty=True)
+            except InputError as error:  # it matters only if no `#if` leaves it out
+                return f"#error {json.dumps(str(error))}"
             self._open.append(file)
             body = self.written_in(_ONCE.sub("", text), file, include[1])
             self._open.pop()
@@ -63,9 +79,12 @@ class _Headers:
             if _ONCE.search(text):
                 guard = f"INCLUDED_{str(file.relative_to(self._root)).encode().hex()}"
                 lines = [f"#ifndef {guard}", f"#define {guard}", *lines, "#endif"]
-            next_line = code.count("\n", 0, include.start()) + 2
-            return "\n".join([*lines, f'#line {next_line} "{name}"'])
+            return "\n".join([*lines, f'#line {_line_of(include)} "{name}"', ""])
 
         whole = _INCLUDE.sub(header, code)
         check_text(whole, self._subject, limit=_WITH_HEADERS, allow_empty=True)
         return whole
+
+
+def _line_of(found: re.Match[str]) -> int:
+    return found.string.count("\n", 0, found.start()) + 1

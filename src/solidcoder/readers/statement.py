@@ -45,7 +45,8 @@ def parse_stub_file(text: str, wanted: str | None = None) -> Problem:
 def with_stub(text: str, stub: Stub) -> Problem:
     """Read a statement whose stub is in a file of its own."""
     statement = markup.clean(text)
-    return _function_problem(statement, stub, statement)
+    # Where it quotes the stub, the `def` line is no example.
+    return _function_problem(statement, stub, statement.replace(stub.source.strip(), ""))
 
 
 def no_function(source: str, wanted: str | None) -> InputError:

@@ -6,11 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from solidcoder.findings import Verification
-from solidcoder.problem import Attack, Example, KeptCase
 from solidcoder.program import Outcome, Result
 from solidcoder.usage import Usage
-
-_KINDS = {Example: "example", Attack: "attack", KeptCase: "counterexample"}
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -59,8 +56,8 @@ def tested(outcomes: Sequence[Outcome], *, passed: bool) -> dict[str, Any]:
 
 def _test(outcome: Outcome) -> dict[str, Any]:
     return {
-        "name": outcome.test.name,
-        "kind": _KINDS[type(outcome.test)],
+        "name": outcome.name,
+        "kind": outcome.kind,
         "passed": outcome.passed,
         "verdict": outcome.verdict,
         "input": outcome.input,

@@ -41,7 +41,8 @@ class Terminal:
         facts += ["a reference"] if problem.reference else []
         self.say(("Problem: ", "bold"), ", ".join(facts))
         for example in examples[:_EXAMPLES_LISTED]:
-            shown = f"{one_line(example.input)}  ->  {one_line(example.output)}"
+            given = example.input.rpartition("\n")[2] if problem.home else example.input
+            shown = f"{one_line(given)}  ->  {one_line(example.output)}"
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))

@@ -42,5 +42,5 @@ def _show_groups(terminal: Terminal, groups: tuple[Group, ...]) -> None:
             terminal.field("on", excerpt(group.input).rstrip(), "   ")
             terminal.field("gives", (group.output or "").rstrip() or "(nothing)", "   ")
             terminal.field(
-                "1 gives", (group.first_group_output or "").rstrip() or "(nothing)", "   "
+                "the best", (group.first_group_output or "").rstrip() or "(nothing)", "   "
             )

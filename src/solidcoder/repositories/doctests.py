@@ -29,11 +29,11 @@ def examples_in(docstring: str, name: str, module: ast.Module, package: str) -> 
         known |= set().union(*map(syntax.names_bound, tree.body))
         is_value = isinstance(tree.body[-1], ast.Expr) and not line.source.startswith("print(")
         output = _output(line) if is_value else None
-        if output and re.search(rf"\b{re.escape(name)}\b", setup + line.source):
+        if output and re.search(rf"\b{re.escape(name)}\b", setup + ast.unparse(tree)):
             number += 1
-            yield Example(f"doctest-{number}", (setup + line.source).strip(), output)
-        if not line.exc_msg and (not line.want or _may_change(tree, setup)):
-            setup += line.source
+            yield Example(f"doctest-{number}", setup + ast.unparse(tree), output)
+        if not line.exc_msg:  # even a line that shows a value may change what later ones see
+            setup += ast.unparse(tree) + "\n"
 
 
 def _output(line: doctest.Example) -> str | None:
@@ -42,9 +42,3 @@ def _output(line: doctest.Example) -> str | None:
         return f"raises {kind[0]}" if kind else None
     node = syntax.expression(line.want)
     return ast.unparse(node) if node and syntax.is_literal(node) else None
-
-
-def _may_change(tree: ast.Module, setup: str) -> bool:
-    """A line that shows a value may also use something up, as `next(items)` does."""
-    variables = [s for s in syntax.statements(setup) if isinstance(s, ast.Assign)]
-    return any(syntax.names_bound(s) & syntax.names_read(tree) for s in variables)

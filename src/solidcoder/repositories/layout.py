@@ -27,12 +27,22 @@ def project_root(file: Path) -> Path:
 
 
 def import_base(file: Path, root: Path, tree: ast.Module) -> Path:
-    """A package may lack `__init__.py`; `src` or a relative import then shows where it begins."""
+    """A package may lack `__init__.py`; it then begins at `src` or at the root."""
     base = package_base(file)
     if base.is_relative_to(root / "src"):
         return root / "src"
-    is_relative = any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(tree))
-    return root if is_relative and base == file.parent else base
+    is_importable = all(map(str.isidentifier, file.parent.relative_to(root).parts))
+    beside = {path.stem for path in file.parent.glob("*.py")} - {file.stem}
+    is_a_script = not beside.isdisjoint(_imported(tree))
+    return root if base == file.parent and is_importable and not is_a_script else base
+
+
+def _imported(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module or ""
 
 
 def module_name(file: Path, base: Path) -> str:
@@ -50,7 +60,7 @@ def readable(file: Path, root: Path, environment: Environment) -> Iterator[str]:
         or (not entry.name.startswith(".") and (is_project or _is_python(entry)))
     ]
     for entry in wanted[:_MOST_ENTRIES]:
-        if entry.exists() and entry.resolve().is_relative_to(root):
+        if not entry.is_symlink():  # a grant would go to its target
             yield str(entry)
     yield from _editable(environment, root)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from solidcoder import outlines, stubs, syntax
 from solidcoder.errors import InputError
 from solidcoder.markdown import fenced
-from solidcoder.problem import Function, Problem
+from solidcoder.problem import Function, Problem, Rules
 from solidcoder.project import Home, Revision
 from solidcoder.readers.files import read_text
 from solidcoder.repositories import layout
@@ -19,6 +19,7 @@ from solidcoder.repositories.doctests import examples_in
 from solidcoder.repositories.environments import find_environment
 
 _MOST_TYPES, _LONGEST_TYPE = 6, 3000
+_REWRITE_TOLERANCE = 1e-12  # a sum may be taken in another order
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,17 @@ def read_function(reference: str, options: Options) -> Problem:
     docstring = ast.get_docstring(definition) or ""
     parts = [f"`{qualified}`, as its docstring and its types describe it."]
     parts += [fenced(function.stub, "python"), *_imported_types(home, tree, function.stub)]
-    notes = () if docstring or home.earlier else (f"{qualified} has no docstring to go by.",)
+    notes = _unvaried(definition.args)
+    notes += () if docstring or home.earlier else (f"{qualified} has no docstring to go by.",)
+    rules = Rules(tolerance=_REWRITE_TOLERANCE) if home.earlier else Rules()
     examples = tuple(examples_in(docstring, definition.name, tree, home.module.partition(".")[0]))
-    return Problem("\n\n".join(parts), function, examples, notes=notes)
+    return Problem("\n\n".join(parts), function, examples, rules=rules, notes=notes)
+
+
+def _unvaried(given: ast.arguments) -> tuple[str, ...]:
+    names = [each.arg for each in given.kwonlyargs if given.vararg]
+    names += [f"**{given.kwarg.arg}"] if given.kwarg else []
+    return (f"No case can vary {', '.join(names)}.",) if names else ()
 
 
 def _parsed(source: str, name: str) -> ast.Module:

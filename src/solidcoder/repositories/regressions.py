@@ -9,13 +9,16 @@ from solidcoder.judge.excerpts import show
 from solidcoder.judge.functions import Answer
 from solidcoder.project import Home
 from solidcoder.sandbox.guest.objects import rebuilt
+from solidcoder.sandbox.guest.sameness import same
 from solidcoder.sandbox.guest.values import Expression
 from solidcoder.verification.rig import Case, Rig
 
 _FROM = {"inf": "math", "nan": "math", "deque": "collections", "Decimal": "decimal"}
-_FROM |= {"Fraction": "fractions", "Iterator": "collections.abc"}
+_FROM |= {"Fraction": "fractions", "Iterator": "collections.abc", "Any": "typing"}
+_MODULES = {"math", "dataclasses", "pytest"}
 _HELPERS = {
     "rebuilt": inspect.getsource(rebuilt).replace("  # type: ignore[no-untyped-def]", ""),
+    "same": inspect.getsource(same),
     "drained": "def drained(result):\n"
     "    return list(result) if isinstance(result, Iterator) else result\n",
 }
@@ -34,7 +37,15 @@ def pytest_file(investigator: Investigator) -> str | None:
     helpers = [text for name, text in _HELPERS.items() if name in syntax.globals_read(body)]
     body = "\n\n".join([*helpers, body])
     title = f'"""Inputs on which {home.module}.{home.qualified} once went wrong."""'
-    return f"{title}\n\n{_imports(home, body)}\n\n\n{body}"
+    imports = [s for s in syntax.statements(body) if isinstance(s, ast.Import | ast.ImportFrom)]
+    lines = sorted({*map(ast.unparse, imports), *_imports(home, body)}, key=_import_order)
+    for statement in imports:  # the harness's
+        body = body.replace(f"{ast.unparse(statement)}\n", "", 1)
+    return "\n".join([title, "", *lines, "", "", body.lstrip("\n")])
+
+
+def _import_order(line: str) -> tuple[bool, bool, bool, str]:
+    return "__future__" not in line, " = " in line, line.startswith("from "), line
 
 
 def with_search_path(text: str, folder: str) -> str:
@@ -54,10 +65,9 @@ def _test(rig: Rig, home: Home, number: int, case: Case) -> str:
         call = ", ".join(f"case[{n}]" for n in rig.in_place)
         call = f"({call})" if len(rig.in_place) > 1 else call
     if answer and answer.raised:
-        kind = answer.raised.kinds[0]
-        lines = [f"with pytest.raises({kind}):", f"    drained({home.call(arguments)})"]
+        lines = _raising(home, answer.raised.kinds[0], home.call(arguments))
     elif answer:
-        lines.append(f"assert {_comparison(call, answer.value())}")
+        lines.append(f"assert {_comparison(call, answer.value(), rig.problem.rules.tolerance)}")
     elif "check" in rig.parts:
         lines.append(f"assert check({whole}, drained({call})) is not False")
     elif not rig.in_place:
@@ -66,22 +76,35 @@ def _test(rig: Rig, home: Home, number: int, case: Case) -> str:
     return "".join([f"def test_{name}_{number}():\n", *(f"    {line}\n" for line in lines)])
 
 
-def _comparison(call: str, expected: object) -> str:
-    shown = show(expected)
-    items = expected if isinstance(expected, list | tuple) else [expected]
+def _raising(home: Home, kind: str, call: str) -> list[str]:
+    if kind in syntax.BUILTINS or kind in _names_in(home):
+        return [f"with pytest.raises({kind}):", f"    drained({call})"]
+    by_name = f"assert {kind!r} in [kind.__name__ for kind in raised.type.__mro__]"
+    return ["with pytest.raises(Exception) as raised:", f"    drained({call})", by_name]
+
+
+def _comparison(call: str, expected: object, tolerance: float) -> str:
     if isinstance(expected, list):
         call = f"drained({call})"
-    if isinstance(expected, Expression) and shown.startswith("rebuilt("):  # it may have no `==`
-        return f"{call}.__reduce_ex__(2) == {shown}.__reduce_ex__(2)"
-    if float in map(type, items) and all(isinstance(item, int | float) for item in items):
-        return f"{call} == pytest.approx({shown}, abs=1e-6, nan_ok=True)"
-    return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {shown}"
+    if _needs_care(expected):
+        return f"same({call}, {show(expected)}, {tolerance!r})"
+    return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {show(expected)}"
 
 
-def _imports(home: Home, body: str) -> str:
+def _needs_care(value: object) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_needs_care, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float | Expression)
+
+
+def _names_in(home: Home) -> set[str]:
+    return set().union(*map(syntax.names_bound, syntax.statements(home.source)))
+
+
+def _imports(home: Home, body: str) -> list[str]:
     tree = ast.parse(body)
     lacking = syntax.globals_read(body).difference(*map(syntax.names_bound, tree.body))
-    own = lacking & set().union(*map(syntax.names_bound, syntax.statements(home.source)))
+    own = lacking & _names_in(home) - _MODULES
     lacking -= own | syntax.BUILTINS
     modules = {
         ast.unparse(node.value)
@@ -91,7 +114,10 @@ def _imports(home: Home, body: str) -> str:
     lines = sorted(f"import {name}" for name in modules)
     lines += sorted(f"from {_FROM[name]} import {name}" for name in lacking & _FROM.keys())
     own |= lacking - _FROM.keys() - {name.partition(".")[0] for name in modules}  # by a star
-    return "\n".join([*lines, "", f"from {home.module} import {', '.join(sorted(own))}"]).strip()
+    if not all(map(str.isidentifier, home.module.split("."))):
+        loading = (f"{name} = importlib.import_module({home.module!r}).{name}" for name in own)
+        return [*lines, "import importlib", *loading]
+    return lines + [f"from {home.module} import {', '.join(sorted(own))}"] * bool(own)
 
 
 def _is_module(node: ast.expr, roots: set[str]) -> bool:

@@ -12,6 +12,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -92,6 +93,7 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the pool's owner to handle
         )
         os.close(theirs)
+        _WORKERS.add(self)
         if core is not None:
             os.sched_setaffinity(self._process.pid, {core})
         self._scratch: str | None = None  # the worker's first message
@@ -114,6 +116,13 @@ class _Worker:
             raise result
         return result
 
+    def disown(self) -> None:
+        """In a fork of the owner, whose copies of the pipes would keep the worker waiting."""
+        with open(os.devnull, "wb") as nothing:
+            for pipe in (self._lifeline, self._process.stdin):
+                if pipe and not pipe.closed:
+                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+
     def dismiss(self) -> None:
         """Tell the worker to end, whatever it is doing."""
         self._lifeline.close()
@@ -124,6 +133,17 @@ class _Worker:
             self._process.communicate()
         if self._scratch:
             scratch.remove(self._scratch)
+
+
+_WORKERS: weakref.WeakSet[_Worker] = weakref.WeakSet()
+
+
+def _disown_all() -> None:
+    for worker in _WORKERS:
+        worker.disown()
+
+
+os.register_at_fork(after_in_child=_disown_all)
 
 
 class Pool(Workers):
@@ -149,7 +169,10 @@ class Pool(Workers):
         self._closed = False
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._threads.submit(self._run, job, arguments)
+        with self._lock:
+            if self._closed:
+                raise SandboxError("the sandbox pool is closed")
+            return self._threads.submit(self._run, job, arguments)
 
     def _run(self, job: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         for _ in range(_TRIES):

@@ -22,6 +22,7 @@ from solidcoder.sandbox.policy import Policy
 from solidcoder.sandbox.scripts import BARE, Run, Setting, run_script
 
 _BUILDS_AT_HAND = 32
+_RESERVED_MB = 4096  # for heaps, stacks and arrays that are declared large and barely touched
 _SHADOW_MB = 1 << 26  # AddressSanitizer maps an eighth of the address space
 _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_leaks=0:print_legend=0:handle_segv=0:alloc_dealloc_mismatch=0:"
@@ -47,7 +48,7 @@ def run_program(
             sandbox, program.code, stdin, limits, setting, prelude=prelude, watch=watch
         )
     command = build(sandbox, program, sanitized=sanitized)
-    reserved_mb = _SHADOW_MB if sanitized else LANGUAGES[program.language].reserves_mb
+    reserved_mb = _SHADOW_MB if sanitized else _RESERVED_MB
     words = [word.replace("{memory}", str(limits.memory_mb)) for word in command.words]
     limits = Limits(limits.cpu_seconds, limits.memory_mb, reserved_mb)
     return run_command(sandbox, replace(command, words=words), stdin, limits, setting)

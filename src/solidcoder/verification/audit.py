@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from solidcoder import stubs
+from solidcoder.errors import InputError
 from solidcoder.judge.excerpts import excerpt
 from solidcoder.judge.failures import ProgramFailed
 from solidcoder.judge.functions import Answer
@@ -64,6 +65,10 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         )
     with HarnessProcess(sandbox, rig) as harness:
         against = _Examiner(harness, Oracle(sandbox, rig, harness), rig, known).contradictions()
+    if problem.reference and (flaw := against.get("reference")):  # they asked for this very one
+        evidence = " ".join(flaw.evidence.split())
+        evidence = evidence if len(evidence) < 300 else f"{evidence[:140]} ... {evidence[-140:]}"
+        raise InputError(f"Your reference fails an example; {evidence.replace('`', '')}")
     rig = replace(rig, parts=parts.difference(against), dropped=frozenset(against))
     if "valid" in against and not rig.oracles:  # it has misread even the form of the input
         return Audit(None, tuple(against.values()))

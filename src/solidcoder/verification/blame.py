@@ -66,7 +66,8 @@ def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[
         return Status.SUSPECT, "does not end on one case, though no time limit is stated"
     if trust is Trust.DOUBTED and "valid" not in rig.parts:
         return Status.SUSPECT, f"{offence} on a model-written case that may not be valid"
-    return Status.FAILED, f"{offence} on a valid case"
+    is_vouched_for = "valid" in rig.parts or not rig.problem.generator
+    return Status.FAILED, f"{offence} on a {'valid' if is_vouched_for else 'generated'} case"
 
 
 def _is_vouched_for(rig: Rig, failure: Failure) -> bool:

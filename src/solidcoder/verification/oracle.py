@@ -85,7 +85,7 @@ class Oracle:
         if match(expected, actual, rules) or (self._decimals and match(actual, expected, rules)):
             return True
         if self._rig.home and '{"object":' in json.dumps(pair := values.encode([expected, actual])):
-            return self._harness.ask("equal", *pair).get("equal") is True
+            return self._harness.ask("equal", *pair, rules.tolerance).get("equal") is True
         if not rules.checker:
             return False
         example = Example("a generated case", self._rig.text(case), self._rig.shown(expected))
@@ -99,7 +99,8 @@ class Oracle:
             if isinstance(output, ProgramFailed):
                 raise output
             if wanted and wanted.raised and output.raised:
-                if wanted.raised.kinds[0] in output.raised.kinds:
+                is_rewrite = self._rig.home and self._rig.home.earlier  # no subclass will do
+                if wanted.raised.kinds[0] in output.raised.kinds[: 1 if is_rewrite else None]:
                     return Passed.CHECKED
                 actual = output.raised.traceback.rpartition("\n")[2]
                 return self._failure(case, Kind.REFERENCE, f"raises {actual}")

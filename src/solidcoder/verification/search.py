@@ -10,7 +10,7 @@ from solidcoder.judge import sanitizers
 from solidcoder.judge.failures import limits_of
 from solidcoder.languages import PYTHON
 from solidcoder.problem import Program
-from solidcoder.program import Search, Verdict
+from solidcoder.program import Search, Verdict, count
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification import coverage, replaying, waves
 from solidcoder.verification.oracle import Failure, Passed
@@ -96,6 +96,7 @@ class _Hunt:
         self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
         self._number = self._last_fruitful = 0
         self._cut_short = False
+        self._skipped: list[str] = []
         self.found = Searched(Search(oracles=self._rig.oracles))
 
     async def prepare(self) -> None:
@@ -124,6 +125,7 @@ class _Hunt:
         batches = [self._unseen(wave.cases) for wave in drawn]
         self._seconds_left -= max(wave.seconds for wave in drawn)
         self._cut_short |= any(wave.cut_short for wave in drawn)
+        self._skipped += (reason for wave in drawn for reason in wave.skipped)
         results = await asyncio.gather(*map(self._try, numbers, batches))
         self._seconds_left -= max(tried.seconds for tried in results)
         for number, batch, tried in zip(numbers, batches, results, strict=True):
@@ -222,8 +224,11 @@ class _Hunt:
 
     def finish(self) -> Searched:
         found = self.found
-        if self._cut_short and not found.failure and not self._corpus.seconds:
+        is_early = not self._corpus.seconds or self._number < waves.WAVES_A_CYCLE
+        if self._cut_short and is_early and not found.failure:
             found.notes.append("Time cut the search short; --seconds allows more.")
+        if skipped := self._skipped:
+            found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")
         # After a failure the search has stopped, and what it did not reach means little.
         if self._unreached is not None and found.search.cases and not found.failure:
             found.search = replace(found.search, unreached_lines=tuple(sorted(self._unreached)))

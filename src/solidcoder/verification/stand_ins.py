@@ -29,6 +29,15 @@ def parts_of(problem: Problem) -> set[str]:
     return {part for part, program in given.items() if program}
 
 
+def complaint(reply: wire.Message) -> str | None:
+    """What went wrong with one of the two programs, and on which input."""
+    if "part" not in reply or not (said := reply.get("traceback") or reply.get("ended")):
+        return None
+    case = f" on {' '.join(str(reply['case']).split())[:80]!r}" if "case" in reply else ""
+    role = "generator" if reply["part"] == "generate" else reply["part"]
+    return f"your {role} failed{case}: {str(said).strip().splitlines()[-1][:200]}"
+
+
 class StandIns:
     def __init__(self, sandbox: Sandbox, rig: Rig) -> None:
         self._sandbox, self._rig = sandbox, rig
@@ -80,4 +89,4 @@ class StandIns:
                 raise InputError(f"The {role} does not compile: {failure.gist}") from None
             if failure.verdict is Verdict.RUNTIME_ERROR:
                 return {"part": part, "raised": ["Exception"], "traceback": failure.detail}
-            return {"ended": failure.gist, "overran": True}
+            return {"part": part, "ended": failure.gist, "overran": True}

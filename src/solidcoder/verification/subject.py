@@ -37,6 +37,12 @@ class Subject:
                 self._note(self._program.seen())
         self._end()
 
+    def warm_up(self) -> None:
+        """Import a project's module now. If that fails, it does so again on the first case."""
+        if self._rig.home:
+            with contextlib.suppress(ProgramFailed):
+                self._program = self._load()
+
     def output(self, case: Case) -> Output:
         return next(self.outputs([case]))
 

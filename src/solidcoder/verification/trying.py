@@ -54,9 +54,10 @@ def try_cases(
     A program that `is_slow` on some mutant already gets no second try on another. With
     `sanitize_every`, one case in so many is run again with sanitizers.
     """
-    began = time.monotonic()
     probed = coverage.with_probes(code, unreached)
     with Subject(sandbox, rig, probed, "lines" if unreached else None) as subject:
+        subject.warm_up()
+        began = time.monotonic()
         ran, outputs = _run(sandbox, rig, code, subject, cases, began + seconds, is_slow)
     with HarnessProcess(sandbox, rig) as harness:
         oracle = Oracle(sandbox, rig, harness)

@@ -6,12 +6,14 @@ import time
 from collections import Counter
 from dataclasses import replace
 
+from solidcoder.errors import InputError
 from solidcoder.judge.functions import Answer
 from solidcoder.program import count
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification.harness import HarnessProcess, is_overwhelmed, trouble
 from solidcoder.verification.oracle import check_order
 from solidcoder.verification.rig import LARGEST_SIZE, Case, Flaw, Origin, Rig
+from solidcoder.verification.stand_ins import complaint
 
 _LEAST_CASES = 5
 _DRAWS_A_SIZE = (2, 25)  # the second only where the first looks trivial
@@ -29,6 +31,9 @@ def inspect(sandbox: Sandbox, rig: Rig) -> tuple[Rig | None, list[Flaw]]:
             sample = _Sample(harness, rig, draws)
             if not (trivial := sample.triviality()) or sample.endings:
                 break
+        if rig.problem.generator and sample.is_too_few:
+            seeding = "the generator repeats itself; seed it from its first argument"
+            raise InputError(f"There are too few cases to go on: {sample.complaint or seeding}.")
         flaws = sample.faults()
         if trivial:
             flaws.append(Flaw(trivial))
@@ -49,6 +54,7 @@ class _Sample:
         self._faults: Counter[str] = Counter()
         self._details: dict[str, str] = {}
         self._drawn = self.endings = 0
+        self.complaint: str | None = None
         self._edges = self._draw_edges(harness)
 
         sizes = [size for size in range(1, LARGEST_SIZE + 1) for _ in range(draws)]
@@ -70,6 +76,10 @@ class _Sample:
         return not self._cases and not self._edges
 
     @property
+    def is_too_few(self) -> bool:
+        return len(self._cases) <= 1 or bool(self.complaint and len(self._cases) < _LEAST_CASES)
+
+    @property
     def is_unanswered(self) -> bool:
         return bool(self._cases) and not any(case.expected for case in self._cases.values())
 
@@ -82,6 +92,7 @@ class _Sample:
         return edges
 
     def _blame(self, reply: dict[str, object]) -> None:
+        self.complaint = self.complaint or complaint(reply)
         detail = trouble(reply) or ""
         if "case" in reply:
             detail = f"the case: {json.dumps(reply['case'])}\n{detail}"
@@ -110,7 +121,8 @@ class _Sample:
         rig, examples = self._rig, self._rig.problem.examples
         cases = [case for data, case in self._cases.items() if data not in rig.examples]
         if len(cases) < _LEAST_CASES:
-            return f"`generate` makes only {count(len(cases), 'distinct usable case')}"
+            hint = "; does it use its seed?" if rig.problem.generator else ""
+            return f"`generate` makes only {count(len(cases), 'distinct usable case')}{hint}"
         answers = {case.expected for case in cases + self._edges}
         if len(answers) == 1 and (only := answers.pop()):
             answer = Answer(only)

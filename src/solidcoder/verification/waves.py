@@ -1,17 +1,19 @@
 """The cases of a search come in numbered waves. A seed and a number fix a wave."""
 
+import contextlib
 import json
 import random
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from solidcoder.problem import KeptCase
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import values
-from solidcoder.verification.harness import PATIENCE, HarnessProcess, Order, trouble
+from solidcoder.verification.harness import PATIENCE, HarnessProcess, Order, Unloadable, trouble
 from solidcoder.verification.mutation import Mutator
 from solidcoder.verification.rig import LARGEST_SIZE, Case, Origin, Rig
+from solidcoder.verification.stand_ins import complaint, parts_of
 
 CALLS_A_WAVE, RUNS_A_WAVE = 500, 100  # a stdin program takes a process for each case
 _CALLS_A_LATER_WAVE = 2000  # a long search gains more from starting fewer processes
@@ -52,6 +54,7 @@ class Wave:
     cases: list[Case]
     seconds: float
     cut_short: bool = False
+    skipped: tuple[str, ...] = ()  # why, for each case that the user's own programs failed on
 
 
 def size_of(rig: Rig, number: int) -> int:
@@ -60,9 +63,13 @@ def size_of(rig: Rig, number: int) -> int:
 
 
 def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, seconds: float) -> Wave:
-    began, plan = time.monotonic(), _CYCLE[number % WAVES_A_CYCLE]
+    plan = _CYCLE[number % WAVES_A_CYCLE]
     rng = random.Random(f"{seed} {number}")
     with HarnessProcess(sandbox, rig) as harness:
+        if rig.home:  # its imports are no part of the search's time
+            with contextlib.suppress(Unloadable):
+                harness.load()
+        began = time.monotonic()
         drawer = _Drawer(harness, rig, rng, began + seconds)
         cases = drawer.edges() if number == 0 else []
         if plan.mutated and "valid" in rig.parts:
@@ -71,7 +78,7 @@ def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, second
             cases += drawer.generated(plan, amount)
     ended = time.monotonic()
     distinct = {case.data: case for case in cases}
-    return Wave(list(distinct.values()), ended - began, ended > began + seconds)
+    return Wave(list(distinct.values()), ended - began, ended > began + seconds, (*drawer.skipped,))
 
 
 @dataclass
@@ -80,6 +87,7 @@ class _Drawer:
     rig: Rig
     rng: random.Random
     deadline: float
+    skipped: list[str] = field(default_factory=list)
 
     def edges(self) -> list[Case]:
         orders = [("edge", index) for index in range(min(self.rig.edges, _MOST_EDGES))]
@@ -121,6 +129,8 @@ class _Drawer:
             if case and (length := len(case.data) + len(case.expected or b"")) <= longest:
                 bulk += length
                 yield case
+            if origin is Origin.GENERATED and parts_of(self.rig.problem):
+                self.skipped += filter(None, [complaint(reply)])
             time_outs += "ended" in reply
             is_full = bool(self.rig.problem.generator) and bulk > _LARGEST_WAVE
             if is_full or time_outs >= _MOST_TIME_OUTS or time.monotonic() > self.deadline:

@@ -55,7 +55,7 @@ class _Harness:
         self.parts = {part: namespace[part] for part in wanted if callable(namespace.get(part))}
         self._compares = earlier is not None
         if earlier:
-            self.parts["reference"] = lambda case: earlier(*case)
+            self.parts["reference"] = lambda case: _keeping_the_dice(earlier, case)
         self.edges = list(namespace.get("EDGE_CASES") or ())
         self.reply: wire.Message = {}
         self._rng = random.Random()
@@ -168,10 +168,11 @@ class _Harness:
             self.reply["notices"] = True
             return
 
-    def equal(self, expected: Any, actual: Any) -> None:
-        """By the objects' own `==`, for a project's."""
-        same = values.decode(expected) == values.decode(actual)
-        self.reply["equal"] = bool(same.all() if hasattr(same, "all") else same)
+    def equal(self, expected: Any, actual: Any, tolerance: float) -> None:
+        """For a project's objects, which only a confined process may build."""
+        from solidcoder.sandbox.guest.sameness import same
+
+        self.reply["equal"] = same(values.decode(actual), values.decode(expected), tolerance)
 
     def read(self, code: str) -> None:
         """The calls that an example makes, and whether its value is a result or an argument."""
@@ -228,6 +229,14 @@ class _Harness:
     def _call(self, part: str, *arguments: Any) -> Any:
         self.part = part
         return self.parts[part](*arguments)
+
+
+def _keeping_the_dice(call: Callable[..., Any], case: tuple[Any, ...]) -> Any:
+    state = random.getstate()
+    try:
+        return call(*case)
+    finally:
+        random.setstate(state)
 
 
 def _printed(result: object) -> str:

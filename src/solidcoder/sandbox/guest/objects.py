@@ -116,6 +116,8 @@ class Objects:
     def _guesses(self, value: Any) -> Iterator[str]:
         kind = type(value)
         with contextlib.suppress(Exception):
+            if kind.__module__ == "numpy" and hasattr(value, "tolist"):
+                yield f"numpy.array({self.expression(value.tolist())}, {str(value.dtype)!r})"
             name, shown = self._name_of(kind), repr(value).removeprefix("<").removesuffix(">")
             if found := re.fullmatch(r"([\w.]+)(\(.*\))", shown, re.DOTALL):
                 yield from (name + found[2], shown, f"{kind.__module__}.{shown}")

@@ -9,6 +9,7 @@ import importlib.util
 import inspect
 import itertools
 import os
+import random
 import site
 import sys
 from collections.abc import Callable, Iterator
@@ -74,6 +75,7 @@ class Project:
 
     def _call(self, *case: Any) -> Any:
         positional, named = self._split(case)
+        random.seed(0)  # so that two revisions draw alike
         result = self._function(*positional, **named)
         return (
             list(itertools.islice(result, _MOST_ITEMS)) if isinstance(result, Iterator) else result

@@ -1,14 +1,18 @@
 """Run a project's pytest tests, and report on those that call the function."""
 
+import errno
 import inspect
 import os
+import re
 import textwrap
+from pathlib import Path
 from typing import Any
 
 from solidcoder.sandbox.guest import loading, wire
 from solidcoder.sandbox.guest.project import Project
 
 _CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_SECTION = re.compile(r"^\[(?:tool[.:])?pytest\b", re.MULTILINE)
 _LONGEST = 2000
 
 
@@ -19,6 +23,7 @@ class _Listener:
         self.tests: dict[str, wire.Message] = {}
         self.trouble = ""
         self._entered = False
+        self._fixtures: set[object] = set()  # lasting ones, which may hold the function's results
 
     def on_entry(self) -> None:
         self._entered = True
@@ -32,7 +37,12 @@ class _Listener:
 
     def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
         error = call.excinfo and call.excinfo.value
-        is_moot = type(error).__name__ in ("Skipped", "SkipTest", "XFailed", "PermissionError")
+        is_moot = type(error).__name__ in ("Skipped", "SkipTest", "XFailed") or _is_denial(error)
+        if call.when == "setup":
+            used = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values()
+            lasting = {each[-1] for each in used if each[-1].scope != "function"}
+            self._fixtures |= lasting if self._entered else set()
+            self._entered |= not self._fixtures.isdisjoint(lasting)
         if not self._entered or is_moot or item.get_closest_marker("xfail"):
             return
         test = self.tests.setdefault(item.nodeid.partition("[")[0], {"failure": ""})
@@ -45,6 +55,22 @@ class _Listener:
             test["source"] = source[:_LONGEST]
 
 
+def _is_denial(error: BaseException | None) -> bool:
+    """Did the sandbox cause it?"""
+    for _ in range(20):
+        if getattr(error, "errno", None) in (errno.EPERM, errno.EACCES, errno.EROFS):
+            return True
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_CANTOPEN", "SQLITE_READONLY"):
+            return True
+        error = error and (error.__cause__ or error.__context__)
+    return False
+
+
+def _configures_pytest(name: str) -> bool:
+    text = Path(name).read_text(errors="replace") if os.path.isfile(name) else None
+    return text is not None and bool(name.startswith("pytest.") or _SECTION.search(text))
+
+
 def run(task: wire.Message) -> int:
     home, listener, scratch = task["home"], _Listener(), os.getcwd()
     try:
@@ -52,7 +78,7 @@ def run(task: wire.Message) -> int:
         import pytest
 
         os.chdir(home["root"])
-        config = next(filter(os.path.isfile, _CONFIGS), os.devnull)
+        config = next(filter(_configures_pytest, _CONFIGS), os.devnull)
         # Without the project's own options, which may ask for processes or files.
         options = ["-c", config, "-o", "addopts=", "-p", "no:cacheprovider", "--capture=sys"]
         options += ["--tb=line", "--rootdir=.", "--confcutdir=.", f"--basetemp={scratch}/tmp"]
