@@ -6,10 +6,12 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import benchmark_rows as rows
 import pytest
 from ray_nodes import UNSHARE
+from scripted import ScriptedModel
 
 WITHOUT_RAY = "import sys; sys.modules['ray'] = None; from solidcoder.cli import main; main()"
 
@@ -38,6 +40,12 @@ def test_an_unreachable_cluster_gets_one_line(command, grading):
         finished = command(*grading, "--cluster", address)
     refused = f"solidcoder: No Ray cluster answers at {address}: Connection refused.\n"
     assert (finished.code, finished.err, finished.out) == (3, refused, "")
+
+
+def test_another_kind_of_server_gets_one_line(command, grading):
+    with ScriptedModel() as server:
+        finished = command(*grading, "--cluster", urlsplit(server.url).netloc)
+    assert (finished.code, "is not a Ray head" in finished.err.splitlines()[-1]) == (3, True)
 
 
 @pytest.mark.parametrize("address", ["", "local", "head", "head:port", "ray://head:1", "[:1"])

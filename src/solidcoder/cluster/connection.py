@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from solidcoder.errors import InputError, SandboxError, needs_extra
 
 _ANSWER_SECONDS, _JOIN_SECONDS = 5, 20
+_HTTP2_GREETING, _HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"  # as gRPC begins
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working folder, keys and all
-    "RAY_BACKEND_LOG_LEVEL": "fatal",
 }
 _lock = threading.Lock()
 _users = 0  # of a connection that we made
@@ -60,10 +60,16 @@ def _knock(address: str) -> None:
     if not all(place) or "/" in address:
         raise InputError(f"--cluster takes HOST:PORT or auto, not {address!r}.")
     try:
-        socket.create_connection((str(place[0]), int(place[1] or 0)), _ANSWER_SECONDS).close()
+        with socket.create_connection((str(place[0]), int(place[1] or 0)), _ANSWER_SECONDS) as line:
+            line.sendall(_HTTP2_GREETING)
+            is_ray = "RAY_USE_TLS" in os.environ or line.recv(9)[3:4] == _HTTP2_SETTINGS
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise SandboxError(f"No Ray cluster answers at {address}: {reason}.") from None
+    if not is_ray:
+        raise SandboxError(
+            f"What answers at {address} is not a Ray head, whose port is often 6379."
+        )
 
 
 def _join(address: str) -> None:
