@@ -46,10 +46,11 @@ def _no_downloads(request, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _short_searches(monkeypatch):
+def _short_searches(request, monkeypatch):
     """The tests' bugs are shallow, and whole searches would take a third of the suite's time."""
-    monkeypatch.setattr(waves, "RUNS_A_WAVE", 25)
-    monkeypatch.setattr(waves, "CALLS_A_WAVE", 200)
+    if not request.node.get_closest_marker("whole_search"):
+        monkeypatch.setattr(waves, "RUNS_A_WAVE", 25)
+        monkeypatch.setattr(waves, "CALLS_A_WAVE", 200)
 
 
 @pytest.fixture(scope="session")

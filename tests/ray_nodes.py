@@ -37,6 +37,7 @@ class Nodes:
         os.environ.update(
             HOME=self._folder.name,
             TMPDIR=self._folder.name,  # a short path, for its sockets
+            RAY_worker_niceness="0",  # or other tests would starve the nodes
             RAY_USAGE_STATS_ENABLED="0",
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
         )

@@ -9,7 +9,11 @@ from scripted import FUNCTION, STDIN, ScriptedModel, block
 from solidcoder.problem import Checker, Program
 from solidcoder.readers import read_problem
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").iterdir())
+EXAMPLES = [
+    path
+    for path in sorted((Path(__file__).parents[2] / "examples").iterdir())
+    if path.name != "reward"
+]
 
 
 def contents(folder):

@@ -5,7 +5,6 @@ from polyglot import SUM, SUM_HARNESS, needs, summing
 from scripted import ScriptedModel, block
 
 import solidcoder
-from solidcoder.verification import waves
 
 OVERFLOWS = summing("int")
 # It reads one past its array where n is 3 or more, and prints the right sum all the same.
@@ -37,8 +36,8 @@ def numbers(finding):
     return [int(word) for word in finding["counterexample"]["input"].split()]
 
 
-def test_an_overflow_is_found_shrunk_and_explained(verify, monkeypatch):
-    monkeypatch.setattr(waves, "RUNS_A_WAVE", 100)
+@pytest.mark.whole_search
+def test_an_overflow_is_found_shrunk_and_explained(verify):
     (found,) = verify("overflows.cpp", "--harness=harness.py").json["programs"]
     count, *values = numbers(found)
     assert (found["status"], found["counterexample"]["kind"]) == ("failed", "reference")

@@ -15,6 +15,7 @@ def script(kit):
     return {"harness": block(kit.harness()), "settle": umpire}
 
 
+@pytest.mark.whole_search
 def test_it_is_the_default_and_a_right_draft_costs_two_calls_made_side_by_side(
     kit, command, tmp_path
 ):

@@ -42,7 +42,10 @@ BAD = {
 }
 
 
-@pytest.mark.parametrize("name", BAD)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.whole_search] * (n == "invalid cases")) for n in BAD],
+)
 def test_it_neither_fails_a_right_program_nor_checks_a_wrong_one(name, kit, verify):
     right, wrong = verify(BAD[name](kit), kit.right, kit.wrong_on_negatives)["programs"]
     assert right["status"] == "examples-only"

@@ -11,6 +11,7 @@ def only(result):
     return finding
 
 
+@pytest.mark.whole_search
 def test_a_right_program_is_checked_and_the_effort_is_stated(kit, verify):
     result = verify(kit.harness(), kit.right)
     finding = only(result)

@@ -12,10 +12,6 @@ from solidcoder.errors import InputError, SandboxError, needs_extra
 
 _ANSWER_SECONDS, _JOIN_SECONDS = 5, 20
 _HTTP2_GREETING, _HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"  # as gRPC begins
-_SETTINGS = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working folder, keys and all
-}
 _lock = threading.Lock()
 _users = 0  # of a connection that we made
 
@@ -27,8 +23,7 @@ def connect(address: str) -> bool:
         raise InputError(needs_extra("--cluster", "ray"))
     if address != "auto":
         _knock(address)
-    for name, value in _SETTINGS.items():
-        os.environ.setdefault(name, value)
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
     with _lock:
@@ -75,7 +70,11 @@ def _knock(address: str) -> None:
 def _join(address: str) -> None:
     """In a thread, where Ray can neither take over the signals nor keep us waiting."""
     import ray
+    from ray._private import ray_constants
 
+    # Under `uv run`, Ray would upload the working folder, keys and all. It read the variable of
+    # this name when it was imported, which the caller may have done already.
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     joined: Future[object] = Future()
 
     def join() -> None:

@@ -82,7 +82,7 @@ class Method:
     def _check_names(self) -> None:
         first, *later = self.passes
         if first not in STRATEGIES:
-            if "-without-" in first:
+            if first.partition("-without-")[2]:
                 raise InputError("Here, give the parts to switch off as --without S,O,L,I,D.")
             names = ", ".join(STRATEGIES)
             raise InputError(f"There is no strategy {self.strategy!r}; choose from {names}.")
