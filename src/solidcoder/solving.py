@@ -115,12 +115,9 @@ class Solving(Run[Result]):
 
     def result(self) -> Result:
         assert self._attempt
-        best, model, start = self._attempt.best, self._attempt.model, self._request.start
+        best, model = self._attempt.best, self._attempt.model
         investigator, found = self._attempt.investigator, best.examination if best else None
         status, reason = best.status() if best else (Status.FAILED, self._why_no_program())
-        language = self._request.problem.language
-        name = (start and start.path) or program_name(language)
-        changed = diff(start.code, best.code, name) if start and best else None
         tests = pytest_file(investigator)
         return Result(
             status=status,
@@ -135,10 +132,17 @@ class Solving(Run[Result]):
             harness=investigator.keeper.harness,
             kept_cases=investigator.kept_cases,
             notes=(*investigator.keeper.notes, *(found.notes if found else ()), *self._doubts()),
-            diff=self.changes.diff(best.code, tests) if self.changes and best else changed,
+            diff=self._diff(best.code, tests) if best else None,
             pytest_file=tests,
-            language=language,
+            language=self._request.problem.language,
         )
+
+    def _diff(self, code: str, tests: str | None) -> str | None:
+        if self.changes:
+            return self.changes.diff(code, tests)
+        if not (start := self._request.start):
+            return None
+        return diff(start.code, code, start.path or program_name(self._request.problem.language))
 
     def _doubts(self) -> list[str]:
         """Agreeing with a disputed reference, after being shown its answer, settles nothing."""

@@ -34,6 +34,10 @@ class Candidate:
         return next((outcome for outcome in self.outcomes if outcome.test == test), None)
 
     @property
+    def _compiles(self) -> bool:
+        return all(outcome.verdict is not Verdict.COMPILE_ERROR for outcome in self.outcomes)
+
+    @property
     def passes_examples(self) -> bool:
         return self.judged and all(outcome.passed for outcome in self._of(Example))
 
@@ -72,7 +76,7 @@ class Candidate:
         return (
             self.judged,
             self.passes_examples,
-            all(outcome.verdict is not Verdict.COMPILE_ERROR for outcome in self.outcomes),
+            self._compiles,
             sum(outcome.passed for outcome in self._of(Example)),
             _STANDING.get(found.status, 0),
             -sum(outcome.failed for outcome in self._of(Attack)),
@@ -90,7 +94,7 @@ class Candidate:
         examples, attacks = self._of(Example), self._of(Attack)
         if not self.judged:
             return Status.UNCHECKED, "the run was stopped before this program was tested"
-        if any(outcome.verdict is Verdict.COMPILE_ERROR for outcome in self.outcomes):
+        if not self._compiles:
             return Status.FAILED, "compile error"
         if failed := [outcome for outcome in examples if outcome.failed]:
             others = f", and {len(failed) - 1} more" if len(failed) > 1 else ""

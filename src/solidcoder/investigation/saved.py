@@ -8,10 +8,9 @@ from solidcoder.sandbox.pool import Jobs
 
 
 async def run_saved_tests(pool: Jobs, problem: Problem, code: str) -> list[Outcome]:
-    outcomes = await Judge(pool, problem).test(
-        code, (*problem.examples, *problem.secret, *problem.attacks)
-    )
-    outcomes += await Judge(pool, problem).project_tests(code)
+    judge = Judge(pool, problem)
+    outcomes = await judge.test(code, (*problem.examples, *problem.secret, *problem.attacks))
+    outcomes += await judge.project_tests(code)
     if problem.kept_cases:
         investigator = Investigator(pool, problem, None, Effort(), lambda event: None)
         outcomes += await investigator.replay(Program(code, problem.language), problem.kept_cases)

@@ -3,6 +3,7 @@
 import reprlib
 
 _LONGEST, _MARK = 2000, 50
+_LONGEST_LINE = 300
 
 
 def excerpt(text: str) -> str:
@@ -28,3 +29,7 @@ def first_difference(expected: str, actual: str) -> str:
         if a.split() != b.split():
             return f"line {number} is the first to differ: {reprlib.repr(b)} for {reprlib.repr(a)}"
     return f"expected {len(wanted)} lines, got {len(given)}"
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2][:_LONGEST_LINE]

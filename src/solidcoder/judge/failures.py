@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from solidcoder.judge.excerpts import excerpt
+from solidcoder.judge.excerpts import excerpt, last_line
 from solidcoder.problem import Rules
 from solidcoder.program import Verdict
 from solidcoder.sandbox.compiling import first_error
@@ -31,7 +31,7 @@ class ProgramFailed(Exception):
         """The line that says most."""
         if self.verdict is Verdict.COMPILE_ERROR:
             return first_error(self.detail)
-        return self.detail.strip().rpartition("\n")[2][:300]
+        return last_line(self.detail)
 
     @staticmethod
     def by_raising(raised: Raised, actual: str = "") -> "ProgramFailed":

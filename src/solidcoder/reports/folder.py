@@ -60,9 +60,12 @@ class OutputFolder:
         """The problem, with the counterexamples that an earlier run on it left here."""
         if self._is_source or not self._is_same_problem():
             return self._problem
-        self._already_there = read_problem(self.path).kept_cases
+        self._already_there = self._read_back().kept_cases
         cases = {case.input: case for case in (*self._problem.kept_cases, *self._already_there)}
         return replace(self._problem, kept_cases=tuple(cases.values()))
+
+    def _read_back(self) -> Problem:
+        return read_problem(self.path)
 
     def _is_same_problem(self) -> bool:
         if self._is_source:

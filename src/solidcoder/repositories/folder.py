@@ -60,13 +60,6 @@ class FunctionFolder(OutputFolder):
         self._home = problem.home
         self._found: dict[str, str] = {}
 
-    def with_earlier_cases(self) -> Problem:
-        if self._is_source or not self._is_same_problem():
-            return self._problem
-        self._already_there = _with_saved(self._problem, self.path).kept_cases
-        cases = {case.input: case for case in (*self._problem.kept_cases, *self._already_there)}
-        return replace(self._problem, kept_cases=tuple(cases.values()))
-
     def write(self, result: Result | Verification, transcript: str) -> bool:
         if result.pytest_file:
             base = self._from_here(self._home.imports_from[0])
@@ -74,6 +67,9 @@ class FunctionFolder(OutputFolder):
         if isinstance(result, Result) and result.diff is not None:
             self._found[DIFF] = result.diff
         return super().write(result, transcript)
+
+    def _read_back(self) -> Problem:
+        return _with_saved(self._problem, self.path)
 
     def _is_same_problem(self) -> bool:
         """Its docstring may change, and its counterexamples still hold."""

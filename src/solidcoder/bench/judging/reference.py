@@ -6,7 +6,7 @@ from typing import Any
 
 from solidcoder.bench import rules
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.judging.runs import graded, last_line, wrong_on
+from solidcoder.bench.judging.runs import graded, wrong_on
 from solidcoder.bench.suites import InputSet, ReferenceSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import SandboxError
@@ -27,7 +27,7 @@ def run_reference(sandbox: Sandbox, suite: ReferenceSuite) -> ReferenceSuite | U
     try:
         return replace(suite, sets=tuple(_answered(sandbox, suite, s) for s in suite.sets))
     except ProgramFailed as failure:
-        return Unscored(f"the task's canonical solution fails: {last_line(failure.detail)}")
+        return Unscored(f"the task's canonical solution fails: {failure.gist}")
 
 
 def _answered(sandbox: Sandbox, suite: ReferenceSuite, inputs: InputSet) -> InputSet:
@@ -95,7 +95,7 @@ class _Comparison:
         except ProgramFailed as failure:
             if failure.verdict is Verdict.OUTPUT_LIMIT:  # too long to compare but by fingerprint
                 raise wrong_on(index + 1) from None
-            cause = last_line(failure.detail)
+            cause = failure.gist
             raise SandboxError(f"a canonical solution failed on a second run: {cause}") from None
 
     def _value(self, index: int, answer: Answer, code: str) -> Any:

@@ -8,8 +8,6 @@ from solidcoder.program import Verdict
 from solidcoder.sandbox.limits import Limits
 from solidcoder.sandbox.meter import GRACE
 
-_LONGEST_REASON = 300
-
 
 def graded(run: Callable[[Cost], object]) -> Grade:
     """`run` raises ProgramFailed unless the program passes."""
@@ -30,7 +28,3 @@ def graded_twice_if_close(run: Callable[[Cost], object], limits: Limits) -> Grad
 
 def wrong_on(number: int) -> ProgramFailed:
     return ProgramFailed(Verdict.WRONG_ANSWER, f"wrong answer on test {number}")
-
-
-def last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2][:_LONGEST_REASON]

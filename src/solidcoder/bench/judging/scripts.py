@@ -2,10 +2,11 @@
 
 from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
-from solidcoder.bench.judging.runs import graded_twice_if_close, last_line
+from solidcoder.bench.judging.runs import graded_twice_if_close
 from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import SandboxError
+from solidcoder.judge.excerpts import last_line
 from solidcoder.judge.failures import Cost, ProgramFailed
 from solidcoder.judge.functions import Answer, Target, load_function
 from solidcoder.judge.testscripts import End, ScriptEnd, run_test_script
