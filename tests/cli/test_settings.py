@@ -6,6 +6,7 @@ import pytest
 from scripted import FUNCTION, STDIN, ScriptedModel, block
 
 from solidcoder import solve
+from solidcoder.caches import cache_folder
 from solidcoder.settings.files import read_settings
 from solidcoder.settings.precedence import resolve
 
@@ -43,11 +44,52 @@ def test_flag_beats_environment_beats_project_beats_user(files, command, monkeyp
     monkeypatch.setattr("solidcoder.checkup.check_backends", list)
     files.write(user='model = "openai:user"')
     assert model() == "openai:user"
-    files.write(user='model = "openai:user"', project='model = "openai:project"')
+    trust = f'trusted-projects = ["{files.project.parent}"]'
+    files.write(user=f'model = "openai:user"\n{trust}', project='model = "openai:project"')
     assert model() == "openai:project"
     monkeypatch.setenv("SOLIDCODER_MODEL", "openai:environment")
     assert model() == "openai:environment"
     assert model("--model", "openai:flag") == "openai:flag"
+
+
+@pytest.mark.parametrize(
+    ("user", "project", "models"),
+    [
+        ("", 'model = "openai:gpt-4o"\nharness-model = "google:x"', []),
+        ('trusted-projects = ["/elsewhere"]', 'model = "openai:gpt-4o"', []),
+        ('model = "openai:cheap"', 'model = "openai:dear"', ["openai:cheap"]),
+        (OWN_SERVER, 'model = "openrouter:a/b"', ["openai:mine"]),
+        (OWN_SERVER, 'harness-model = "google:x"', ["openai:mine"]),
+        ('base-url = "http://localhost:9"', 'harness-model = "openai:x"', []),
+    ],
+)
+def test_a_project_picks_no_hosted_model_unless_it_is_trusted(files, user, project, models):
+    files.write(user=user, project=project)
+    said = []
+    values = resolve(read_settings(), {}, tell=said.append)
+    assert [value for key, value in values.items() if key.endswith("model")] == models
+    (line,) = said
+    files.write(user=line.partition("or put ")[2].rpartition(" in ")[0], project=project)
+    assert project.split('"')[1] in holding().values()
+
+
+def test_a_project_may_pick_a_model_on_the_users_own_server(files):
+    files.write(user=OWN_SERVER, project='model = "openai:other"')
+    assert holding() == {"model": "openai:other", "base_url": "http://localhost:9/v1"}
+
+
+def test_a_standing_strategy_gives_way_to_a_saved_function(files, command):
+    files.write(user=f'{OWN_SERVER}max-tokens = 1\nstrategy = "direct"')
+    (files.folder / "m.py").write_text("def f(n): ...")
+    (files.folder / "function.toml").write_text('format = 1\nfunction = "m.py::f"\ntests = []')
+    assert command("solve", ".", "--json").json["strategy"] == "adaptive"
+
+
+def test_a_user_with_no_home_has_no_settings_and_no_cache(monkeypatch):
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "SOLIDCODER_CACHE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert (holding(), cache_folder().exists()) == ({}, False)
 
 
 def test_solve_runs_on_settings_alone(files, command):
@@ -132,8 +174,8 @@ def test_the_users_server_and_price_stay_with_their_model(files, monkeypatch):
         ('base-url = "http://localhost:9/secret"', "base-url: a project may not set this"),
         ("price = [0, 0]", "price: a project may not set this"),
         ('model = "embedded:theirs.GGUF"', "model: a project may not name a model file"),
-        ('model = "openrouter:a/b"', "model: openrouter:a/b is not on your own server"),
-        ('harness_model = "google:x"', "harness-model: google:x is not on your own server"),
+        ('trusted-projects = ["/"]', "trusted-projects: a project may not set this"),
+        ('trusted-projects = ["."]', "trusted-projects: must be a list of whole paths"),
         ("max-cots = 1", "max-cots: unknown key; did you mean max-cost?"),
         ('api-key = "secret"', "api-key: unknown key"),
         ("time-limit = 2", "time-limit: belongs to one problem"),

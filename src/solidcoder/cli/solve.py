@@ -68,7 +68,7 @@ def solve(
     options = model_options(
         model, base_url, temperature, reasoning_effort, arguments.parse_price(price)
     )
-    named = strategy and strategy.lower()
+    named = strategy.lower() if strategy else standing.strategy(context, stated)
     draft = readers.read_source(start, with_headers=False) if start else None
     language = language or standing.language(context, stated)
     request = solving.Request(

@@ -60,7 +60,8 @@ def compile_filter(policy: Policy) -> bytes:
         ) from error
 
     rules = lib.SyscallFilter(lib.ERRNO(errno.EPERM))
-    rules.set_attr(lib.Attr.ACT_BADARCH, lib.KILL_PROCESS)
+    with contextlib.suppress(OSError):  # gVisor refuses; the default ends the calling thread
+        rules.set_attr(lib.Attr.ACT_BADARCH, lib.KILL_PROCESS)
     with contextlib.suppress(OSError):  # before libseccomp 2.5
         rules.set_attr(lib.Attr.CTL_OPTIMIZE, 2)  # a search tree, which the kernel installs faster
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import platformdirs
 
+from solidcoder.caches import NO_HOME
 from solidcoder.errors import InputError
 from solidcoder.readers.files import TEXT_LIMIT, read_text
 from solidcoder.settings.keys import Values, checked
@@ -26,9 +27,17 @@ class Settings:
     project: SettingsFile
     user: SettingsFile
 
+    @property
+    def trusts_project(self) -> bool:
+        folder = self.project.path.parent
+        return any(map(folder.is_relative_to, self.user.values.get("trusted_projects", ())))
+
 
 def read_settings() -> Settings:
-    user = platformdirs.user_config_path("solidcoder") / "config.toml"
+    try:
+        user = platformdirs.user_config_path("solidcoder") / "config.toml"
+    except RuntimeError:
+        user = NO_HOME / "config.toml"
     project = _read_project(_nearest_pyproject())
     _check_trust(project, user)
     return Settings(project, _read_user(user))
@@ -97,6 +106,6 @@ def _check_trust(project: SettingsFile, user: Path) -> None:
     """A project may be a stranger's. A low price would lift a cap, and the engine is unconfined."""
     for name, value in project.values.items():
         is_model_file = name.endswith("model") and re.fullmatch(r"(?is)embedded:.*\.gguf", value)
-        if name in ("base_url", "price") or is_model_file:
+        if name in ("base_url", "price", "trusted_projects") or is_model_file:
             key, what = name.replace("_", "-"), "name a model file" if is_model_file else "set this"
             raise InputError(f"{project.path}: {key}: a project may not {what}; move it to {user}.")

@@ -1,6 +1,7 @@
 """The keys of a settings file, and the values that each takes."""
 
 import difflib
+import os
 import reprlib
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -103,6 +104,13 @@ def _strategy(value: object) -> str:
     return method.strategy
 
 
+def _folders(value: object) -> list[str]:
+    folders = [os.path.expanduser(_text(each)) for each in value] if isinstance(value, list) else []
+    if not isinstance(value, list) or not all(f[0] == "/" and "\0" not in f for f in folders):
+        raise InputError('must be a list of whole paths, such as ["~/work"].')
+    return list(map(os.path.realpath, folders))
+
+
 _KEYS: dict[str, Callable[[object], object]] = {
     "model": _model,
     "base-url": _base_url,
@@ -117,4 +125,5 @@ _KEYS: dict[str, Callable[[object], object]] = {
     "language": lambda value: languages.named(_text(value)).name,
     "jobs": _count,
     "seconds": _amount,
+    "trusted-projects": _folders,
 }

@@ -1,11 +1,12 @@
 """Which standing values hold: flags, then the environment, then the project, then the user."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from solidcoder.errors import InputError, SolidcoderError
+from solidcoder.errors import SolidcoderError
 from solidcoder.languages import PYTHON
-from solidcoder.models import model_options
+from solidcoder.models import ModelOptions, model_options
 from solidcoder.models.budget import DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS
 from solidcoder.models.calls import Tokens
 from solidcoder.models.endpoint import find_endpoint
@@ -19,18 +20,21 @@ _SPENDING = ("max_cost", "max_tokens")
 _CAPS = (*_SPENDING, "max_time")
 
 
-def resolve(settings: Settings, flags: Values, *, capped_by_default: bool = True) -> Values:
+def resolve(
+    settings: Settings,
+    flags: Values,
+    *,
+    capped_by_default: bool = True,
+    tell: Callable[[str], None] = lambda line: None,
+) -> Values:
     """The flags that were given, and the standing values that hold beside them."""
-    user, project = settings.user.values, settings.project.values
     if "model" not in flags and (named := os.environ.get("SOLIDCODER_MODEL")):
         flags = flags | {"model": named}
+    user, project = settings.user.values, dict(settings.project.values)
+    if unagreed := _unagreed_models(settings, flags):
+        tell(_passed_over(settings, [project.pop(key) for key in unagreed]))
     values = user | project | flags
-    projects_models = {
-        key: name
-        for key in _MODELS
-        if key not in flags and (name := project.get(key)) and name != user.get(key)
-    }
-    _check_destination(settings, projects_models, values.get("model"))
+    projects_models = [k for k in _MODELS if k not in flags and values.get(k) != user.get(k)]
 
     # The user's server and price describe the model beside them, and not whichever is named.
     if "base_url" not in flags and not _uses_users_server(user, values.get("model")):
@@ -65,19 +69,34 @@ def _uses_users_server(user: Values, model: str | None) -> bool:
     return _provider(model) == _provider(user.get("model"))
 
 
-def _check_destination(settings: Settings, projects_models: Values, model: str | None) -> None:
-    """Who keeps their code on a server of their own is not moved off it by a project."""
-    user = settings.user.values
+def _unagreed_models(settings: Settings, flags: Values) -> list[str]:
+    """The project's keys that would send code where the user has not said that it may go."""
+    if settings.trusts_project:
+        return []
+    user, project = settings.user.values, settings.project.values
     served = {_provider(user.get("model"))} if "base_url" in user else set()
-    served |= {"openai"} if os.environ.get("SOLIDCODER_BASE_URL") else set()
-    staying = served & {_provider(model)}  # a harness model follows the model
-    for key, name in projects_models.items():
-        if served and _provider(name) not in staying:
-            flag = key.replace("_", "-")
-            raise InputError(
-                f"{settings.project.path}: {flag}: {name} is not on your own server; "
-                f"to use it, or another, pass --{flag}."
-            )
+    served |= {"openai"} if "base_url" in flags or os.environ.get("SOLIDCODER_BASE_URL") else set()
+    chosen, unagreed = user | flags, []
+    for key in (key for key in _MODELS if key in project and key not in flags):
+        name = project[key]
+        model = name if key == "model" else chosen.get("model")  # whose server a harness's follows
+        stays = ModelOptions(name).embedded or (
+            model and _provider(name) in served & {_provider(model)}
+        )
+        if stays or name in (chosen.get(key), chosen.get("model")):
+            chosen[key] = name
+        else:
+            unagreed.append(key)
+    return unagreed
+
+
+def _passed_over(settings: Settings, names: list[str]) -> str:
+    folder = json.dumps(str(settings.project.path.parent), ensure_ascii=False)
+    return (
+        f"Passing over {' and '.join(dict.fromkeys(name[:80] for name in names))}, which "
+        f"{settings.project.path} names. To agree, pass --model or --harness-model, or put "
+        f"trusted-projects = [{folder}] in {settings.user.path}."
+    )
 
 
 def _default_caps(values: Values) -> Iterator[tuple[str, float]]:
