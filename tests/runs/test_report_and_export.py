@@ -2,10 +2,11 @@ import json
 import shutil
 
 import pytest
-from runs.toys import scores
+from model_server import error
+from runs.toys import answer, scores
 from scripted import ScriptedModel, block
 
-from solidcoder.bench.runs.database import for_writing
+from solidcoder.bench.runs.database import FORMAT, for_writing
 
 
 @pytest.fixture
@@ -44,6 +45,20 @@ def test_a_completion_runs_after_its_prompt_as_human_eval_runs_it(bench, command
     joined = {"task_id": "Toy/0", "solution": task["prompt"] + sample.json["completion"]}
     (tmp_path / "s.jsonl").write_text(json.dumps(joined))
     assert command("grade", bench.tasks, tmp_path / "s.jsonl", "--json").json["pass@1"] == 1
+
+
+def test_format_1_is_read_unchanged_and_resumes(bench, model, command, tmp_path):
+    with ScriptedModel(write=[answer, error(400, "No.")]) as failing:
+        bench(failing, "--strategy", "direct", "--jobs", 1)
+    exported = command("export", bench.run).out
+    bench.back_to_format_1()
+    before = bench.run.read_bytes()
+    assert command("report", bench.run, "--html", tmp_path / "page.html").code == 0
+    assert (command("export", bench.run).out, bench.run.read_bytes()) == (exported, before)
+
+    assert scores(bench(model, "--strategy", "direct", "--json")) == {"direct": 0.5}
+    assert (len(model.requests), bench.query("PRAGMA user_version")) == (3, [(FORMAT,)])
+    assert bench.query("SELECT count(*) FROM statements") == [(3,)]
 
 
 def test_export_asks_which_strategy(run, command):

@@ -65,6 +65,13 @@ class Bench:
         with closing(sqlite3.connect(self.run)) as database:
             return database.execute(sql).fetchall()
 
+    def back_to_format_1(self):
+        with closing(sqlite3.connect(self.run)) as database:
+            database.executescript(
+                "DROP TABLE statements; DELETE FROM steps WHERE kind = 'last'; "
+                "PRAGMA user_version = 1;"
+            )
+
 
 def scores(finished):
     return {row["strategy"]: row["pass@1"] for row in finished.json["strategies"]}

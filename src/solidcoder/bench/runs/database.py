@@ -12,7 +12,10 @@ import filelock
 from solidcoder.errors import InputError
 
 APPLICATION_ID = int.from_bytes(b"SOLD")
-_MIGRATIONS = [files(__package__).joinpath("schema.sql").read_text()]  # from format 0, 1, ...
+_MIGRATIONS = [  # from format 0, 1, ...
+    files(__package__).joinpath("schema.sql").read_text(),
+    "CREATE TABLE statements (task TEXT PRIMARY KEY, statement TEXT NOT NULL);",
+]
 FORMAT = len(_MIGRATIONS)
 
 

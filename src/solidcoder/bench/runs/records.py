@@ -1,5 +1,6 @@
 """What a run file says of each attempt."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ class Record:
     verdict: str | None = None
     usage: Usage = Usage()  # noqa: RUF009
     spoilt_replies: int = 0  # empty, or cut off at the output limit
+    fingerprint: str = ""  # tells it from its namesake in another run; empty before its first call
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,23 @@ class Run:
         return self.settings.get("--language", PYTHON)
 
 
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    is_prompt: bool = False  # format 1 has it only as part of a prompt
+
+
+def storable(text: str) -> str:
+    """SQLite refuses lone surrogates, which a program's output or a file's name can hold."""
+    return text.encode(errors="replace").decode()
+
+
 _RECORDS = """
 SELECT attempts.id, task, strategy, repeat, state, note, status, passed, last_passed, verdict,
     count(calls.id) AS calls, total(input_tokens) AS input, total(output_tokens) AS output,
     total(cost) AS cost, count(cost) AS priced, total(estimated) AS estimated,
-    total(cut_off OR reply = '') AS spoilt
+    total(cut_off OR reply = '') AS spoilt,
+    min(calls.id), key, seconds -- SQLite takes these two from the row that min() picks
 FROM attempts LEFT JOIN calls ON calls.attempt = attempts.id
 GROUP BY attempts.id ORDER BY attempts.id
 """
@@ -64,6 +78,7 @@ def read_run(database: sqlite3.Connection, name: str) -> Run:
 
 def _record(row: sqlite3.Row) -> Record:
     cost = row["cost"] if row["priced"] == row["calls"] else None
+    first_call = f"{row['key']} {row['seconds']}".encode()
     return Record(
         row["id"],
         row["task"],
@@ -77,18 +92,34 @@ def _record(row: sqlite3.Row) -> Record:
         row["verdict"],
         Usage(row["calls"], int(row["input"]), int(row["output"]), cost, bool(row["estimated"])),
         int(row["spoilt"]),
+        hashlib.sha256(first_call).hexdigest()[:8] if row["calls"] else "",
     )
 
 
 def read_steps(database: sqlite3.Connection, attempt: int) -> Iterator[dict[str, Any]]:
-    """An attempt's timeline, with each call's reply."""
+    """An attempt's timeline, with each call's reply, and whether each program is the scored one."""
+    scored = "SELECT code FROM attempts WHERE id = ? AND state = ?"
+    (code,) = database.execute(scored, (attempt, State.FINISHED)).fetchone() or (None,)
     steps = "SELECT kind, data FROM steps WHERE attempt = ? ORDER BY number"
     call = "SELECT reply, cut_off, input_tokens + output_tokens AS tokens FROM calls WHERE id = ?"
     for kind, data in database.execute(steps, (attempt,)):
         step = {"kind": kind, **json.loads(data)}
         if kind == "call":
             step.update(database.execute(call, (step["call"],)).fetchone())
+        elif kind == "program":
+            step["scored"] = storable(step["code"]) == code
         yield step
+
+
+def read_statement(database: sqlite3.Connection, task: str) -> Statement | None:
+    """None until an attempt at the task has begun."""
+    if database.execute("PRAGMA table_info(statements)").fetchone():
+        query = "SELECT statement FROM statements WHERE task = ?"
+        if row := database.execute(query, (task,)).fetchone():
+            return Statement(row[0])
+    query = "SELECT min(calls.id) FROM calls JOIN attempts ON attempt = attempts.id WHERE task = ?"
+    row = database.execute(f"SELECT prompt FROM calls WHERE id = ({query})", (task,)).fetchone()
+    return Statement(row[0], is_prompt=True) if row else None
 
 
 def read_programs(database: sqlite3.Connection, strategy: str) -> Iterator[tuple[str, str, str]]:

@@ -106,7 +106,10 @@ class _Runner:
         code = None
         try:
             problem = replace(task.problem(), language=self.plan.language)
+            self.store.add_statement(record.task, problem.statement)
             attempt = await self._try(record, problem, journal)
+            if attempt.last:
+                journal.steps.append(("last", {"program": attempt.last.name}))
             code = attempt.best.code if attempt.best else None
             record = await self._scored(record, task, attempt)
             self._errors_in_a_row = 0

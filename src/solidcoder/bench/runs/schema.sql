@@ -1,4 +1,4 @@
--- Format 1. docs/bench.md describes it; a change needs a migration in database.py.
+-- Format 1, to which the migrations in database.py add. docs/bench.md describes the result.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE attempts (

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from solidcoder.bench.runs.database import RunFileError, explained
-from solidcoder.bench.runs.records import Record, Run, State, read_run
+from solidcoder.bench.runs.records import Record, Run, State, read_run, storable
 from solidcoder.events import CallFinished
 from solidcoder.usage import Usage
 
@@ -41,7 +41,7 @@ class Store:
                 self._compare(settings)
                 return
             # Nothing was paid for, so a mistyped model or flag is simply put right.
-            for table in ("checkpoints", "steps", "attempts", "settings", "facts"):
+            for table in ("checkpoints", "steps", "attempts", "statements", "settings", "facts"):
                 database.execute(f"DELETE FROM {table}")
             database.executemany(
                 "INSERT INTO settings VALUES (?, ?)", map(_clean, settings.items())
@@ -55,6 +55,11 @@ class Store:
         with self._transaction() as database:
             database.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", _clean((name, value)))
             self._compare({name: value})
+
+    def add_statement(self, task: str, statement: str) -> None:
+        with self._transaction() as database:
+            insert = "INSERT OR IGNORE INTO statements VALUES (?, ?)"
+            database.execute(insert, _clean((task, statement)))
 
     def _changes(self, settings: Mapping[str, str]) -> list[str]:
         stored = dict(map(tuple, self._database.execute("SELECT name, value FROM settings")))
@@ -148,5 +153,4 @@ class Store:
 
 
 def _clean(values: Iterable[Any]) -> list[Any]:
-    """SQLite refuses lone surrogates, which a program's output or a file's name can hold."""
-    return [v.encode(errors="replace").decode() if isinstance(v, str) else v for v in values]
+    return [storable(v) if isinstance(v, str) else v for v in values]

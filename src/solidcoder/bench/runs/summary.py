@@ -15,6 +15,7 @@ from solidcoder.bench.scores import pass_at_k
 from solidcoder.program import Status
 from solidcoder.usage import Usage
 
+SIGNIFICANT = 0.05
 _USUAL_KS = (5, 10, 100)
 
 
@@ -108,6 +109,10 @@ class Pair:
     interval: Interval
     p: float
     adjusted_p: float
+
+    @property
+    def could_be_chance(self) -> bool:
+        return self.adjusted_p >= SIGNIFICANT
 
 
 @dataclass(frozen=True)
