@@ -18,7 +18,7 @@ from solidcoder import events
 from solidcoder.bench.runs import database, summary
 from solidcoder.bench.runs.journal import Journal
 from solidcoder.bench.runs.plan import ABLATION
-from solidcoder.bench.runs.records import Record, State, read_run, read_steps
+from solidcoder.bench.runs.records import Record, State, read_run, read_statement, read_steps
 from solidcoder.bench.runs.store import Store
 from solidcoder.problem import Attack, Example
 from solidcoder.program import Outcome, Verdict
@@ -42,7 +42,9 @@ OPEN = f"""async (number) => {{
     await opened;
     await {PAINTED};
     const taken = performance.now() - began;
-    dialog.close();
+    const closed = new Promise(done => addEventListener("popstate", done, {{once: true}}));
+    document.getElementById("close").click();
+    await closed;
     await {PAINTED};
     return taken;
 }}"""
@@ -95,6 +97,8 @@ def write_run(path: Path, attempts: int) -> None:
         store = Store(connection, path)
         planned = [(f"task/{task}", strategy, 1) for task in tasks for strategy in STRATEGIES]
         store.begin({"--model": "synthetic"}, facts, planned)
+        for task in tasks:
+            store.add_statement(f"task/{task}", PROSE[1000 * task % 200_000 :][:1500])
         for record in store.read().records:
             write_attempt(store, record, rng)
 
@@ -104,7 +108,12 @@ def write_page(run_file: Path, page: Path) -> float:
     began = time.perf_counter()
     with database.for_reading(run_file) as connection, page.open("w", encoding="utf-8") as out:
         sections = summary.summarise([read_run(connection, run_file.name)])
-        out.writelines(render(sections, lambda _, record: read_steps(connection, record.id)))
+        pieces = render(
+            sections,
+            lambda _, record: read_steps(connection, record.id),
+            lambda _, task: read_statement(connection, task),
+        )
+        out.writelines(pieces)
     return time.perf_counter() - began
 
 

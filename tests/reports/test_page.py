@@ -1,12 +1,16 @@
 """The HTML report, as a real browser shows it."""
 
 import itertools
+import os
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from runs import toys
+from runs.toys import Bench, answer, program
+from scripted import ScriptedModel
 
 from solidcoder import events
 from solidcoder.bench import published
@@ -14,7 +18,7 @@ from solidcoder.bench.formats import formats
 from solidcoder.bench.runs import database, summary
 from solidcoder.bench.runs.journal import Journal
 from solidcoder.bench.runs.plan import methods
-from solidcoder.bench.runs.records import Record, Run, State, read_steps
+from solidcoder.bench.runs.records import Record, Run, State, read_statement, read_steps
 from solidcoder.bench.runs.store import Store
 from solidcoder.findings import Counterexample, Examination, Kind
 from solidcoder.problem import Attack, Example
@@ -47,8 +51,8 @@ def run_of(results, name="night.db", model="m", usage=None, **facts):
     return Run(name, {"--model": model}, FACTS | facts, records)
 
 
-def html_of(*runs, steps_of=lambda run, record: []):
-    return "".join(render(summary.summarise(runs), steps_of))
+def html_of(*runs, steps_of=lambda run, record: [], statement_of=lambda run, task: None):
+    return "".join(render(summary.summarise(runs), steps_of, statement_of))
 
 
 def recorded(path, happenings, task="task/0", note="", settings=None, **facts):
@@ -56,15 +60,22 @@ def recorded(path, happenings, task="task/0", note="", settings=None, **facts):
     with database.for_writing(path) as connection:
         store = Store(connection, path)
         store.begin(settings or {"--model": "m"}, FACTS | facts, [(task, "solidcoder", 1)])
-        journal = Journal(store, 1, lambda event: None)
+        store.add_statement(task, note)
+        journal, code = Journal(store, 1, lambda event: None), None
         for event in happenings:
             if isinstance(event, events.CallFinished):
                 number = store.add_call(1, None, event, 0)
                 journal.steps.append(("call", {"stage": event.stage, "call": number}))
+            elif isinstance(event, events.Entered):
+                code = event.code
             journal(event)
         ending = (State.FINISHED, note, "suspect", False, True, f"time limit: {note}")
-        store.end(Record(1, task, "solidcoder", 1, *ending), journal.steps, None, None)
-        return html_of(store.read(), steps_of=lambda _, record: read_steps(connection, record.id))
+        store.end(Record(1, task, "solidcoder", 1, *ending), journal.steps, code, None)
+        return html_of(
+            store.read(),
+            steps_of=lambda _, record: read_steps(connection, record.id),
+            statement_of=lambda _, task: read_statement(connection, task),
+        )
 
 
 def reply(stage, text, cut_off=False):
@@ -103,6 +114,10 @@ class Tab:
         rows = self.page.locator(f"table.{name} tbody tr").evaluate_all(read)
         return {first.split("\n")[0]: rest for first, *rest in rows}
 
+    @property
+    def link(self):
+        return self.page.evaluate("location.hash")
+
     def timeline(self, selector="button.mark"):
         self.page.locator(selector).first.dispatch_event("click")
         self.page.wait_for_selector("dialog[open]")
@@ -113,7 +128,8 @@ def window(tmp_path_factory):
     # Chrome comes first, because on Ubuntu `chromium` is a snap that cannot read these files.
     programs = filter(None, map(shutil.which, ("google-chrome", "chromium")))
     if not (program := next(programs, None)):
-        pytest.skip("neither google-chrome nor chromium is installed")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("neither google-chrome nor chromium is installed")
     with ExitStack() as stack:
         playwright = stack.enter_context(sync_playwright())
         browser = stack.enter_context(playwright.chromium.launch(executable_path=program))
@@ -127,6 +143,7 @@ def window(tmp_path_factory):
 @pytest.fixture
 def tab(window):
     """Every test also shows that its page asks for nothing and logs nothing."""
+    window.page.set_viewport_size({"width": 1280, "height": 720})
     window.errors.clear()
     window.requests.clear()
     yield window
@@ -142,7 +159,7 @@ def test_the_page_says_early_who_wrote_it():
 def test_timelines_are_read_as_the_page_is_written():
     asked = []
     sections = summary.summarise([run_of({"direct": "+-+"})])
-    pieces = render(sections, lambda run, record: asked.append(record.id) or [])
+    pieces = render(sections, lambda run, record: asked.append(record.id) or [], lambda *_: None)
     assert {len(asked) for _ in pieces} == {0, 1, 2, 3}
 
 
@@ -176,6 +193,7 @@ def test_markup_in_an_attempt_is_text(tab, tmp_path):
     assert tab.texts("#timeline-title") == [f"{MARKUP} unsolved"]
     assert tab.texts(".call pre, .note b, .tests pre, .search pre") == [MARKUP] * 11
     assert tab.texts(".program pre.code") == [MARKUP, f"{MARKUP}\n{MARKUP}"]
+    assert tab.texts(".statement pre") == [MARKUP]
     assert tab.texts(".added") == [f"+{MARKUP}\n"]
 
 
@@ -199,6 +217,7 @@ def test_characters_that_hide_or_reorder_text_are_spelled_out(tab, tmp_path):
     tab.open(recorded(tmp_path / "run.db", [code], task="a\u202eb"))
     tab.timeline()
     assert tab.texts(".grid tbody th, .program pre") == [r"a\u202eb", r"é 日本 \ud800 \u202e \x00"]
+    assert tab.texts(".program .badge") == ["scored"]
 
 
 def test_a_timeline_tells_the_attempt_in_order(tab, tmp_path):
@@ -221,24 +240,26 @@ def test_a_timeline_tells_the_attempt_in_order(tab, tmp_path):
     tab.timeline()
 
     assert [text.strip() for text in tab.texts(".step")] == [
+        "The task",
         "Round 1 of 5",
         "plan 30 tokens",
         "write code 30 tokens, cut off",
         "program 1",
         "program 1 passes example 1",
         "program 1: wrong answer on attack-1",
-        "program 2 +1 \N{MINUS SIGN}1",
+        "program 2 +1 \N{MINUS SIGN}1 scored",
         "program 2 passes 2 tests passed: example 1, attack-1",
         "search on program 2: suspect 412 distinct cases; oracle: reference; line never reached: 2",
-        "status: suspect",
-        "the best program fails the hidden tests",
+        "program 2 is scored, with the status suspect the best of 2 programs, by the tests above",
+        "program 2 fails the hidden tests",
     ]
     assert tab.texts(".removed, .added") == ["-    return max([0, *v])\n", "+    return max(v)\n"]
     assert tab.texts(".tests .evidence > *") == ["input", "[-4]", "expected", "-4", "actual", "0"]
     assert tab.texts(".search pre") == ["[]", "ValueError"]
     assert tab.texts(".verdict p")[1:] == [
         "time limit: on test 7",
-        "The last program, which the papers would score, passes them.",
+        "The strategy ended with another program, which the papers would score. "
+        "It passes the hidden tests.",
     ]
     assert tab.texts(".call pre:visible") == ["Look at each value."]
     assert tab.texts(".tests pre.code:visible") == [ATTACK.code]
@@ -246,17 +267,126 @@ def test_a_timeline_tells_the_attempt_in_order(tab, tmp_path):
     assert tab.texts(".call pre:visible") == ["Look at each value.", "Here it"]
 
 
-def test_each_mark_has_its_own_timeline_and_address(tab):
-    runs = [run_of({"cot": "+"}, model=model, digest=d) for model, d in ("a1", "b1", "c2")]
-    html = html_of(
+def with_models(*runs):
+    """Each timeline's one step names the run's model."""
+    return html_of(
         *runs, steps_of=lambda run, _: [{"kind": "note", "text": run.settings["--model"]}]
     )
-    page = tab.open(html, "#attempt-1-2-1")
+
+
+def test_a_link_survives_another_order_of_runs(tab):
+    names = {"a": "a.db", "b": "b &id=1#%41+\udcff.db", "c": "c.db"}
+    runs = [
+        run_of({"cot": "+", "cot+ldb": "-"}, names[m], m, digest=d) for m, d in ("a1", "b1", "c2")
+    ]
+    page = tab.open(with_models(*runs))
+    page.locator("#benchmark-1 button.mark").nth(3).click()
     expect(page.locator(".note b")).to_have_text("b")
-    page.keyboard.press("Escape")
-    page.locator("#benchmark-2 button.mark").click()
-    expect(page.locator(".note b")).to_have_text("c")
-    assert page.evaluate("location.hash") == "#attempt-2-1-1"
+    for link, model in [(tab.link, "b"), ("#task=task/0&run=c.db&strategy=cot+ldb&repeat=1", "c")]:
+        tab.open(with_models(*runs[::-1]), link)
+        expect(page.locator(".note b")).to_have_text(model)
+        expect(page.locator("#timeline-facts")).to_contain_text("cot+ldb")
+
+
+@pytest.mark.parametrize(
+    "link", ["#attempt-1-1-1", "#run=night.db&task=task/0&strategy=cot&repeat=2", "#%E0%", "#close"]
+)
+def test_an_unknown_link_says_so(tab, link):
+    page = tab.open(html_of(run_of({"cot": "+"})), link)
+    expect(page.get_by_role("alert")).to_contain_text(f"not found in the page: {link}")
+    expect(page.locator("dialog")).to_be_hidden()
+    page.evaluate("location.hash = 'benchmark-1'")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+@pytest.mark.parametrize("link", ["", "#run=night.db&task=task/0&strategy=cot&repeat=1"])
+def test_back_closes_a_timeline_and_forward_opens_it_again(tab, link):
+    page = tab.open(html_of(run_of({"cot": "+"})), link)
+    if not link:
+        page.locator("button.mark").click()
+    for close in (
+        page.go_back,
+        page.locator("#close").click,
+        lambda: page.keyboard.press("Escape"),
+    ):
+        expect(page.locator("#timeline-title")).to_be_visible()
+        close()
+        expect(page.locator("dialog")).to_be_hidden()
+        expect(page).to_have_url(tab.files[-1])
+        page.go_forward()
+    expect(page.locator("#timeline-title")).to_be_visible()
+
+
+def three_rounds(folder, command):
+    """Program 2 is the best, as the one that passes an example. Round 3 repeats program 1."""
+    folder.mkdir()
+    bench, doubled = Bench(folder, command), program(0, "x * 2")
+    row = toys.task(0) | {"task_id": "a b/é&repeat=2#%41+"}
+    bench.write(row | {"prompt": row["prompt"].replace(">>>", ">>> add_0(5)\n    5\n    >>>")})
+    with ScriptedModel(write=[doubled, program(0, "1"), doubled], debug="") as model:
+        bench(model, "--strategy", "codesim", "-p3", "-d1")
+    return bench
+
+
+def test_a_run_of_several_rounds_marks_the_scored_program(tab, tmp_path, command):
+    bench = three_rounds(tmp_path / "a", command)
+    printed = command("report", bench.run, "--html", tmp_path / "page.html").out
+    tab.open((tmp_path / "page.html").read_text())
+    assert tab.table("scores")["codesim"][-4] == "3 of 12"
+    assert "3 of 12" in printed
+    tab.timeline()
+
+    assert tab.texts(".round b") == [f"Round {number} of 3" for number in (1, 2, 3)]
+    assert tab.texts(".program b, .program .badge") == ["program 1", "program 2", "scored"]
+    assert tab.texts(".claim b, .verdict b") == [
+        "program 2 is scored, with the status failed",
+        "program 2 fails the hidden tests",
+    ]
+    assert tab.texts(".verdict p")[-1].startswith("The strategy ended with program 1,")
+    assert tab.texts(".claim pre") == [bench.query("SELECT code FROM attempts")[0][0].rstrip()]
+    (statement,) = tab.texts(".statement pre:visible")
+    assert statement.startswith('def add_0(x):\n    """Add 0.')
+
+
+def test_a_link_tells_two_files_of_one_name_apart(tab, tmp_path, command):
+    first, second = (three_rounds(tmp_path / name, command).run for name in "ab")
+
+    def page_of(*runs):
+        command("report", *runs, "--html", tmp_path / "page.html")
+        return (tmp_path / "page.html").read_text()
+
+    page = tab.open(page_of(first))
+    tab.timeline()
+    link = tab.link
+    assert link.startswith(
+        "#run=toys.db&task=a%20b/%C3%A9%26repeat%3D2%23%2541%2B&strategy=codesim&repeat=1&"
+    )
+    tab.open(page_of(second, first), link)
+    expect(page.locator("#timeline-facts")).to_contain_text(str(first))
+    assert page.locator("script[id^=statement]").count() == 1
+    tab.open(page_of(second), link)
+    expect(page.get_by_role("alert")).to_be_visible()
+
+
+def test_a_run_file_of_format_1_shows_what_it_can(tab, tmp_path, command):
+    bench = three_rounds(tmp_path / "a", command)
+    bench.back_to_format_1()
+    command("report", bench.run, "--html", tmp_path / "page.html")
+    tab.open((tmp_path / "page.html").read_text())
+    tab.timeline()
+    assert tab.texts(".program b, .program .badge") == ["program 1", "program 2", "scored"]
+    assert tab.texts(".statement summary") == ["as the first prompt quotes it"]
+    assert '"""Add 0.' in tab.texts(".statement pre")[0]
+
+
+def test_the_page_warns_of_chance_as_the_terminal_does(tab, tmp_path, command):
+    bench = Bench(tmp_path, command)
+    with ScriptedModel(write=answer) as model:
+        bench(model, "--strategy", "solidcoder,solidcoder-without-S", "--limit", 1, "--repeats", 2)
+    printed = command("report", bench.run, "--html", tmp_path / "page.html").out
+    tab.open((tmp_path / "page.html").read_text())
+    (warning,) = (line for line in printed.splitlines() if "could be chance" in line)
+    assert tab.texts(".chance") == [warning] * 2
 
 
 def test_the_filters(tab):
@@ -276,29 +406,33 @@ def test_the_keyboard_reaches_a_timeline_and_comes_back(tab):
     for key in ("Tab", "ArrowRight", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#timeline-title")).to_have_text("task/2 error")
-    assert tab.texts("#timeline p")[1] == "why it is error"
+    assert tab.texts(".verdict p")[1] == "why it is error"
     page.keyboard.press("Escape")
     expect(page.locator("button.error")).to_be_focused()
 
 
 def test_attempts_that_are_not_scored_stand_apart(tab):
     tab.open(html_of(run_of({"direct": "+++-!??s"})))
-    scores = ["4", "75.0%", "30.1 to 95.4", "75.0%", "1.0", "100", "$0.0100", "1 of 4"]
+    scores = ["4", "75.0%", "30.1 to 95.4", "75.0%", "1.0", "100", "$0.0100", "1 of 4", "0 of 4"]
     assert tab.table("scores") == {"direct": [*scores, "1", "2", "1"]}
+    assert tab.texts(".apart > *")[:2] == [
+        "direct: 1 attempt not scored (error)",
+        "1: why it is error",
+    ]
 
 
 def test_repeats_add_pass_at_k_and_spread(tab):
     tab.open(html_of(run_of({"direct": "++-- +---", "cot": "++++"})))
     assert tab.texts(".scores thead tr + tr th")[5:7] == ["pass@2", "Spread"]
     scores = tab.table("scores")
-    assert scores["direct"][4:6] == ["50.0%", "17.7%"]
+    assert scores["direct"][4:6] == ["50.0%", "17.7"]
     assert scores["cot"][4:6] == ["\N{EN DASH}"] * 2
 
 
 def test_published_figures_say_whose_they_are(tab):
     tab.open(html_of(run_of({"codesim": "+-"})))
     assert tab.table("published")["codesim"] == [
-        "50.0%",
+        "50.0%\n2 tasks",
         "72.7%",
         "87.9%",
         "95.2%",
@@ -309,7 +443,7 @@ def test_published_figures_say_whose_they_are(tab):
     ours, theirs, *_ = tab.texts(".published .groups th")
     assert ours == "Measured here"
     assert "SolidCoder (arXiv 2604.19825)CodeContests, 165 rows (25 distinct)" in theirs
-    assert "not like for like" in tab.texts(".caution")[0]
+    assert "not like for like" in tab.texts("section .caution")[0]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -317,34 +451,46 @@ def test_an_ablation_is_the_change_from_the_whole_method(tab, order):
     results = [("solidcoder", "++++++++"), ("solidcoder-without-S", "++------")]
     tab.open(html_of(run_of(dict(results[::order]))))
     shown = " | ".join(tab.table("ablations")["solidcoder-without-S"][1:])
-    expected = "25.0% | -75.0 | -96.1 to -23.9 | 0.031 | 0.031 | 25.0% | 53.3% | -23.7"
+    expected = "25.0% | 25.0% | 8 | 0 | 6 | -75.0 | -96.1 to -23.9 | 0.031 | 0.031 | 53.3% | -23.7"
     assert shown.replace("\N{MINUS SIGN}", "-") == expected
-    ((_, tasks, *counts, _, _, p, holm),) = tab.table("pairs").values()
+    ((tasks, *counts, _, _, p, holm),) = tab.table("pairs").values()
     assert (tasks, counts[::order], p, holm) == ("8", ["0", "6"], "0.031", "0.031")
+    assert tab.texts(".chance") == []
+
+
+def test_differences_that_could_be_chance_are_told_from_the_rest(tab):
+    tab.open(html_of(run_of({"direct": "-" * 9, "cot": "+" * 9, "sample": "+" * 8 + "-"})))
+    (warning,) = tab.texts(".chance")
+    assert warning.startswith("1 of the 3 differences could be chance")
+    assert tab.texts(".pairs .firm") == ["+100.0", "0.012", "+88.9", "0.016"]
 
 
 def test_an_ablation_is_not_set_against_another_model(tab):
     tab.open(
         html_of(run_of({"solidcoder": "++"}), run_of({"solidcoder-without-SL": "--"}, model="n"))
     )
-    ((_, _, change, *_),) = tab.table("ablations").values()
+    ((_, _, _, change, *_),) = tab.table("ablations").values()
     assert change.startswith("no task")
 
 
 @pytest.mark.parametrize("results", [{}, {"direct": "??", "solidcoder-without-D": "!s"}])
 def test_a_run_with_no_finished_attempt(tab, results):
     page = tab.open(html_of(run_of(results, format="LiveCodeBench")))
-    assert tab.texts(".caution") == ["No attempt has finished, so there is no score yet."]
+    assert tab.texts(".caution:visible") == ["No attempt has finished, so there is no score yet."]
     assert page.locator("svg, .published, .unsolved:is(button)").count() == 0
     assert not any("%" in cell for row in tab.table("scores").values() for cell in row)
 
 
 @pytest.mark.parametrize("usage", [None, Usage(1, 50, 0, 0.0)], ids=["apart", "on-one-spot"])
-def test_labels_do_not_collide(tab, usage):
+@pytest.mark.parametrize(("width", "size"), [(1280, "wide"), (390, "narrow")])
+def test_every_point_is_in_sight_and_labels_do_not_collide(tab, usage, width, size):
+    tab.page.set_viewport_size({"width": width, "height": 720})
     names = methods(list(STRATEGIES), Method(), ablations=True)
     page = tab.open(html_of(run_of(dict.fromkeys(names, "++++"), usage=usage)))
     read = "all => all.map(each => each.getBoundingClientRect().toJSON())"
-    frame, *boxes = page.locator("svg, .point text").evaluate_all(read)
+    frame, *boxes = page.locator(f"svg.{size}, .{size} .point text").evaluate_all(read)
+    assert 0 <= frame["left"] < frame["right"] <= width
+    assert len(tab.texts(".legend li:visible")) == len(names) * (size == "narrow")
     assert len(boxes) == len(names)
     for box in boxes:
         assert frame["left"] < box["left"] < box["right"] < frame["right"]
@@ -356,11 +502,13 @@ def test_labels_do_not_collide(tab, usage):
 
 def test_a_narrow_screen_scrolls_tables_and_not_the_page(tab):
     page = tab.open(html_of(run_of({"solidcoder": "+-", "solidcoder-without-S": "--"}, "n" * 200)))
-    size = page.viewport_size
     page.set_viewport_size({"width": 340, "height": 600})
-    width = page.evaluate("document.documentElement.scrollWidth")
-    page.set_viewport_size(size)
-    assert width <= 340
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    for name in ("pairs", "ablations"):
+        row = page.locator(f".{name} tbody tr").last
+        row.evaluate("row => row.scrollIntoView({block: 'center', inline: 'start'})")
+        for cell in (row.locator("th"), row.locator("[data-label='Adjusted p']")):
+            expect(cell).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def report(
 ) -> Exit:
     """Show the scores, costs and paired differences in one or more runs."""
     from solidcoder.bench.runs.database import for_reading
-    from solidcoder.bench.runs.records import read_run, read_steps
+    from solidcoder.bench.runs.records import read_run, read_statement, read_steps
     from solidcoder.bench.runs.summary import summarise
     from solidcoder.reports import documents, scoreboard
     from solidcoder.reports.destination import write_whole
@@ -39,7 +39,9 @@ def report(
             from solidcoder.reports.page import render
 
             pieces = render(
-                sections, lambda run, record: read_steps(databases[run.name], record.id)
+                sections,
+                lambda run, record: read_steps(databases[run.name], record.id),
+                lambda run, task: read_statement(databases[run.name], task),
             )
             write_whole(html, pieces, "--html", _is_page)
     if as_json:

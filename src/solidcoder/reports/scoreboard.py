@@ -1,19 +1,18 @@
 """What `bench` and `report` print: tables for a person, or one JSON object."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from solidcoder.bench.runs.plan import ABLATION
 from solidcoder.bench.runs.records import State
-from solidcoder.bench.runs.summary import Pair, Row, Section
+from solidcoder.bench.runs.summary import SIGNIFICANT, Pair, Row, Section
 from solidcoder.program import count
 from solidcoder.reports import wording
 from solidcoder.reports.terminal import Terminal, one_line
 
 _PAIRS_SHOWN = 15  # every pair of six strategies
-_SIGNIFICANT = 0.05
 _CAUSES_SHOWN = 3
 
 
@@ -29,7 +28,10 @@ def show(terminal: Terminal, sections: Sequence[Section]) -> None:
         _pairs(terminal, section)
         terminal.say("")
         for row in section.rows:
-            _apart(terminal, row)
+            for tally, causes in not_scored(row):
+                terminal.say((tally, "yellow"))
+                for cause in causes:
+                    terminal.say((f"  {cause}", "dim"))
         terminal.say((f"In all: {wording.spending(section.spent)}", "dim"))
 
 
@@ -65,8 +67,18 @@ def _pairs(terminal: Terminal, section: Section) -> None:
     _table(terminal, [_difference(pair) for pair in pairs])
     if len(pairs) < len(section.pairs):
         terminal.say((f"--json and --html have all {len(section.pairs)} pairs.", "dim"))
-    if pairs and all(pair.adjusted_p >= _SIGNIFICANT for pair in section.pairs):
-        terminal.say(f"Any of these could be chance: no adjusted p is below {_SIGNIFICANT}.")
+    if warning := chance(section.pairs):
+        terminal.say(warning)
+
+
+def chance(pairs: Sequence[Pair]) -> str:
+    """The warning that goes with these differences, here and in the page."""
+    if not (doubtful := sum(pair.could_be_chance for pair in pairs)):
+        return ""
+    if doubtful == len(pairs):
+        return f"Any of these could be chance: no adjusted p is below {SIGNIFICANT}."
+    share = f"{doubtful:,} of the {len(pairs):,} differences"
+    return f"{share} could be chance, with an adjusted p of {SIGNIFICANT} or more."
 
 
 def _is_ablation(pair: Pair) -> bool:
@@ -87,14 +99,13 @@ def _difference(pair: Pair) -> dict[str, str]:
     }
 
 
-def _apart(terminal: Terminal, row: Row) -> None:
+def not_scored(row: Row) -> Iterator[tuple[str, list[str]]]:
+    """A tally for each state, and its commonest causes."""
     for state in (State.ERROR, State.SKIPPED, State.UNFINISHED):
-        notes = Counter(record.note for record in row.records if record.state is state)
-        if notes:
+        if notes := Counter(record.note for record in row.records if record.state is state):
             tally = f"{row.label}: {count(notes.total(), 'attempt')} not scored ({state})"
-            terminal.say((tally, "yellow"))
-        for note, times in notes.most_common(_CAUSES_SHOWN * (state is not State.UNFINISHED)):
-            terminal.say((f"  {times:,}: {one_line(note, 200)}", "dim"))
+            causes = notes.most_common(_CAUSES_SHOWN * (state is not State.UNFINISHED))
+            yield tally, [f"{times:,}: {one_line(note, 200)}" for note, times in causes]
 
 
 def _table(terminal: Terminal, rows: list[dict[str, str]]) -> None:

@@ -9,17 +9,20 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from solidcoder.bench.runs.records import Record, Run, State
+from solidcoder.bench.runs.records import Record, Run, State, Statement
 from solidcoder.bench.runs.summary import Section
 from solidcoder.program import count
-from solidcoder.reports import wording
+from solidcoder.reports import scoreboard, wording
 from solidcoder.reports.inert import inert
 from solidcoder.reports.page import comparisons, grid, numbers, plot, timeline
 
 StepsOf = Callable[[Run, Record], Iterable[timeline.Step]]
+StatementOf = Callable[[Run, str], Statement | None]
 
 
-def render(sections: Sequence[Section], steps_of: StepsOf) -> Iterator[str]:
+def render(
+    sections: Sequence[Section], steps_of: StepsOf, statement_of: StatementOf
+) -> Iterator[str]:
     """The page in pieces, to be written as UTF-8. One timeline at a time is in memory."""
     style, script = _asset("page.css"), _asset("page.js")
     policy = (
@@ -29,19 +32,27 @@ def render(sections: Sequence[Section], steps_of: StepsOf) -> Iterator[str]:
     page = _templates().get_template("page.html.j2")
     return page.generate(
         sections=sections,
-        timelines=_timelines(sections, steps_of),
+        blocks=_blocks(sections, steps_of, statement_of),
         policy=Markup(policy),
         style=Markup(style),
         script=Markup(script),
     )
 
 
-def _timelines(sections: Sequence[Section], steps_of: StepsOf) -> Iterator[tuple[str, str]]:
-    for number, section in enumerate(sections, 1):
-        for column, row in enumerate(section.rows, 1):
-            for record in row.records:
-                packed = timeline.packed(row, record, steps_of(row.run, record))
-                yield grid.key(number, column, record), packed
+def _blocks(
+    sections: Sequence[Section], steps_of: StepsOf, statement_of: StatementOf
+) -> Iterator[tuple[str, str]]:
+    """What the script unpacks on demand, by id: each task's statement, and each timeline."""
+    for number, section in enumerate(sections):
+        for place, line in enumerate(grid.lines(section)):
+            key = f"statement-{number}-{place}"
+            known = filter(None, (statement_of(run, line.task) for run in section.runs))
+            best = min(known, key=lambda statement: statement.is_prompt, default=None)
+            yield key, timeline.packed_statement(best)
+            for row, records in zip(section.rows, line.cells, strict=True):
+                for record in records:
+                    packed = timeline.packed(row, record, steps_of(row.run, record), key)
+                    yield grid.link(row, record), packed
 
 
 def _asset(name: str) -> str:
@@ -69,4 +80,5 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(numbers.FILTERS, counted=count, spending=wording.spending)
     environment.globals.update(State=State, comparisons=comparisons, grid=grid, plot=plot)
+    environment.globals.update(chance=scoreboard.chance, not_scored=scoreboard.not_scored)
     return environment

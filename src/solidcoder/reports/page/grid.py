@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from urllib.parse import quote, urlencode
 
 from solidcoder.bench.runs.records import Record, State
-from solidcoder.bench.runs.summary import Section
+from solidcoder.bench.runs.summary import Row, Section
 from solidcoder.program import Status
 
 # A shape for each, so that colour is never the only sign.
@@ -52,6 +53,10 @@ def outcome(record: Record) -> str:
     return "solved" if record.passed else "unsolved"
 
 
-def key(section: int, column: int, record: Record) -> str:
-    """Numbers only: a task's id or a file's name may hold anything, and need not be unique."""
-    return f"attempt-{section}-{column}-{record.id}"
+def link(row: Row, record: Record) -> str:
+    """The attempt's address, in this page and in any other that holds it."""
+    names = {"run": row.run.name, "task": record.task, "strategy": record.strategy}
+    names["repeat"] = str(record.repeat)
+    if record.fingerprint:
+        names["id"] = record.fingerprint
+    return urlencode(names, safe="/", errors="backslashreplace", quote_via=quote)

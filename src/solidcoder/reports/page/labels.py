@@ -8,7 +8,7 @@ from typing import NamedTuple
 from solidcoder.reports.inert import inert
 
 # The SVG fits each text to the width reckoned here, so the layout holds in any font.
-_LETTER, _LINE = 7.2, 16
+LETTER, _LINE = 7.2, 16
 _LONGEST = 44
 _GAP = 9  # from a point to a label beside it
 _BERTH = 18  # the least from a point to a label that is not its own
@@ -55,7 +55,7 @@ def place(
         text, spot = _short(texts[index]), spots[index]
         # A label beside another point would be read as that point's.
         others = [Box(x - _BERTH, y - 6, x + _BERTH, y + 6) for x, y in spots if (x, y) != spot]
-        box = _best(spot, len(text) * _LETTER, others, list(placed.values()), bars, frame)
+        box = _best(spot, len(text) * LETTER, others, list(placed.values()), bars, frame)
         placed[index] = Label(text, box, spot, box.side(spot))
     return [placed[index] for index in range(len(spots))]
 

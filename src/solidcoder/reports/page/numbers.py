@@ -27,6 +27,10 @@ def points_range(interval: Interval) -> str:
     return " to ".join(map(points, interval))
 
 
+def spread(deviation: float | None) -> str:
+    return _NONE if deviation is None else f"{deviation * 100:.1f}"
+
+
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
@@ -43,5 +47,5 @@ def dollars(cost: float | None) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     show.__name__: show
-    for show in (percent, points, percent_range, points_range, p_value, amount, dollars)
+    for show in (percent, points, percent_range, points_range, spread, p_value, amount, dollars)
 }

@@ -8,7 +8,8 @@ from solidcoder.bench.runs.summary import Row
 from solidcoder.reports.page import labels
 from solidcoder.reports.page.labels import Box, Label
 
-_WIDTH, _LEAST_HEIGHT, _HEIGHT_A_POINT = 860, 400, 24
+_WIDTH, _NARROW_WIDTH = 860, 358
+_LEAST_HEIGHT, _HEIGHT_A_POINT = 400, 24
 _INSET = 14  # keeps a point at 0% or 100% off the frame
 _WIDE_RANGE = 8  # from this ratio of dearest to cheapest, the axis is logarithmic
 _MOST_TICKS = 9
@@ -38,7 +39,8 @@ class Plot:
     points: list[Point]
 
 
-def lay_out(all_rows: Sequence[Row]) -> Plot | None:
+def lay_out(all_rows: Sequence[Row], *, narrow: bool = False) -> Plot | None:
+    """A narrow plot has no room for names, so its points are numbered."""
     if not (rows := [row for row in all_rows if row.finished]):
         return None
     in_dollars = all(row.usage.cost for row in rows)  # one axis cannot mix the two
@@ -46,8 +48,9 @@ def lay_out(all_rows: Sequence[Row]) -> Plot | None:
     scores = [row.score or 0 for row in rows]
     intervals = [row.interval or (0, 1) for row in rows]
 
+    width = _NARROW_WIDTH if narrow else _WIDTH
     height = max(_LEAST_HEIGHT, _HEIGHT_A_POINT * len(rows))
-    frame = Box(56, 8, _WIDTH - 28, height - 48)
+    frame = Box(56, 8, width - (16 if narrow else 28), height - 48)
     is_log = min(costs) > 0 and max(costs) >= _WIDE_RANGE * min(costs)
     across = _log_ticks(min(costs), max(costs)) if is_log else _ticks(0, max(costs) * 1.1 or 5)
     up = _ticks(min(low for low, _ in intervals), max(high for _, high in intervals))
@@ -59,21 +62,33 @@ def lay_out(all_rows: Sequence[Row]) -> Plot | None:
     bars = [
         Box(x(c), y(high), x(c), y(low)) for c, (low, high) in zip(costs, intervals, strict=True)
     ]
-    placed = labels.place([row.label for row in rows], spots, bars, frame)
+    texts = [str(number) if narrow else row.label for number, row in enumerate(rows, 1)]
+    placed = labels.place(texts, spots, bars, frame)
     points = [
         Point(row, *spot, bar.top, bar.bottom, _is_efficient(value, values), label)
         for row, spot, bar, value, label in zip(rows, spots, bars, values, placed, strict=True)
     ]
     unit, sign = ("US dollars", "$") if in_dollars else ("Tokens", "")
     return Plot(
-        _WIDTH,
+        width,
         height,
         frame,
         f"{unit} an attempt{' (log scale)' * is_log}",
-        [(x(tick), sign + _plain(tick)) for tick in across],
+        _spaced([(x(tick), sign + _plain(tick)) for tick in across], width),
         [(y(tick), f"{_plain(tick * 100)}%") for tick in up],
         points,
     )
+
+
+def _spaced(ticks: list[tuple[float, str]], width: int) -> list[tuple[float, str]]:
+    """With no text where it would meet the one before it, or leave the plot."""
+    spaced, taken = [], 0.0
+    for x, text in ticks:
+        half = len(text) * labels.LETTER / 2
+        if fits := taken <= x - half and x + half <= width:
+            taken = x + half + labels.LETTER
+        spaced.append((x, text if fits else ""))
+    return spaced
 
 
 def _is_efficient(value: tuple[float, float], values: list[tuple[float, float]]) -> bool:

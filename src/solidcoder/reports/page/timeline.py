@@ -3,10 +3,10 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from solidcoder.bench.runs.records import Record, State
+from solidcoder.bench.runs.records import Record, State, Statement
 from solidcoder.bench.runs.summary import Row
 from solidcoder.diffs import diff
 from solidcoder.problem import Attack, Example
@@ -24,16 +24,35 @@ _PLANS = frozenset({"plan", "outline", "refine plan", "adapt plan", "reflect"})
 _STATUS_TONES = {Status.CHECKED: "good", Status.SUSPECT: "bad", Status.FAILED: "bad"}
 
 
-def packed(row: Row, record: Record, steps: Iterable[Step]) -> str:
-    """Deflated JSON in base64: far smaller, and with no character that could end its element."""
-    facts = [row.label, row.model, f"repeat {record.repeat}", wording.spending(record.usage)]
+def packed(row: Row, record: Record, steps: Iterable[Step], statement: str) -> str:
+    """`statement` is the id of the task's, which all its attempts share."""
+    steps = list(steps)
+    scored = next((step for step in steps if step.get("scored")), None)
+    facts = [row.strategy, row.run.name, row.model, f"repeat {record.repeat}"]
+    facts.append(wording.spending(record.usage))
+    facts += [f"scored: {scored['program']}"] if scored else []
     timeline = {
         "title": inert(record.task),
         "facts": inert(" \N{MIDDLE DOT} ".join(facts)),
         "outcome": outcome(record),
-        "entries": [*_entries(steps), *_ending(record)],
+        "statement": statement,
+        "entries": [*_entries(steps), *_ending(record, steps, scored)],
     }
-    return base64.b64encode(zlib.compress(json.dumps(timeline).encode(), 4)).decode()
+    return _pack(timeline)
+
+
+def packed_statement(statement: Statement | None) -> str:
+    if statement is None:
+        block = _block("", "The run file does not hold it yet.", "line")
+    else:
+        label = "as the first prompt quotes it" if statement.is_prompt else "statement"
+        block = _block(label, statement.text)
+    return _pack(_entry("statement", "The task", blocks=[block]))
+
+
+def _pack(data: dict[str, Any]) -> str:
+    """Deflated JSON in base64: far smaller, and with no character that could end its element."""
+    return base64.b64encode(zlib.compress(json.dumps(data).encode(), 4)).decode()
 
 
 def _entries(steps: Iterable[Step]) -> Iterator[Entry]:
@@ -48,7 +67,7 @@ def _entries(steps: Iterable[Step]) -> Iterator[Entry]:
             case "call":
                 yield _call(step)
             case "program":
-                yield _program(step, before)
+                yield _program(step, before) | {"badge": "scored" if step["scored"] else ""}
                 before = step
             case "tests":
                 yield _tests(step, attacks_shown)
@@ -113,19 +132,33 @@ def _failure(tried: Outcome, *, is_named: bool) -> list[Block]:
     return heading + [_block(label, text, "field") for label, text in wording.evidence(tried)]
 
 
-def _ending(record: Record) -> Iterator[Entry]:
+def _ending(record: Record, steps: Sequence[Step], scored: Step | None) -> Iterator[Entry]:
+    """The steps above may be about another program than the scored one, so each is named."""
     if record.state is not State.FINISHED:
         reason = _block("", record.note or "The run has not reached its end.", "line")
         yield _entry("verdict", f"not scored: {record.state}", blocks=[reason])
         return
-    yield _entry("claim", f"status: {record.status}", blocks=[_block("", record.note, "line")])
+    if scored is None:
+        yield _entry("verdict", "there is no program, which counts as unsolved", tone="bad")
+        return
+    name, programs = scored["program"], sum(step["kind"] == "program" for step in steps)
+    blocks = [_block("", record.note, "line"), _block(f"code of {name}", scored["code"], shut=True)]
+    aside = f"the best of {programs} programs, by the tests above" if programs > 1 else ""
+    yield _entry("claim", f"{name} is scored, with the status {record.status}", aside, blocks)
+
     lines = [record.verdict] if record.verdict and not record.passed else []
-    if record.last_passed != record.passed:
-        other = "passes" if record.last_passed else "fails"
-        lines.append(f"The last program, which the papers would score, {other} them.")
-    title = f"the best program {'passes' if record.passed else 'fails'} the hidden tests"
+    # Format 1 does not name the last program.
+    last = next((step["program"] for step in steps if step["kind"] == "last"), None)
+    if last not in (name, None) or record.last_passed != record.passed:
+        subject = f"The strategy ended with {last or 'another program'}"
+        lines.append(f"{subject}, which the papers would score. It {_does(record.last_passed)}.")
     blocks = [_block("", line, "line") for line in lines]
-    yield _entry("verdict", title, "", blocks, "good" if record.passed else "bad")
+    tone = "good" if record.passed else "bad"
+    yield _entry("verdict", f"{name} {_does(record.passed)}", "", blocks, tone)
+
+
+def _does(passed: bool) -> str:
+    return f"{'passes' if passed else 'fails'} the hidden tests"
 
 
 def _entry(

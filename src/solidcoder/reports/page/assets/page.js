@@ -3,7 +3,10 @@
 const dialog = document.querySelector("dialog");
 const list = document.getElementById("timeline");
 const DIFF_LINES = { "+": "added", "-": "removed", "@": "hunk" };
+const unknown = document.getElementById("unknown");
+const NAMES = ["task", "strategy", "repeat"];
 let latest = null; // of two attempts asked for at once, only the later is shown
+let isLeaving = false;
 
 // Strings given to append() become text nodes. Nothing in this file parses markup.
 function element(tag, className, ...children) {
@@ -13,7 +16,8 @@ function element(tag, className, ...children) {
   return made;
 }
 
-async function unpack(holder) {
+async function unpack(id) {
+  const holder = document.getElementById(id);
   const bytes = Uint8Array.from(atob(holder.textContent), (letter) => letter.charCodeAt(0));
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).json();
@@ -35,27 +39,66 @@ function drawBlock({ label, text, form, shut }) {
   return details;
 }
 
-function drawEntry({ kind, tone, title, aside, blocks }) {
+function drawEntry({ kind, tone, title, badge, aside, blocks }) {
   const heading = element("p", "step", element("b", "", title), " ", element("span", "quiet", aside));
+  if (badge) heading.append(" ", element("span", `badge ${badge}`, badge));
   const item = element("li", `${kind} ${tone}`, heading);
   for (const block of blocks) item.append(drawBlock(block));
   return item;
 }
 
-async function show(key) {
-  const holder = document.getElementById(key);
-  if (holder?.type !== "text/plain") return;
-  latest = key;
-  const { title, facts, outcome, entries } = await unpack(holder);
-  if (latest !== key) return;
+async function show(link) {
+  latest = link;
+  const { title, facts, outcome, statement, entries } = await unpack(link);
+  const task = await unpack(statement);
+  if (latest !== link) return;
   const badge = element("span", `badge ${outcome}`, outcome);
   document.getElementById("timeline-title").replaceChildren(title, " ", badge);
   document.getElementById("timeline-facts").textContent = facts;
-  list.replaceChildren(...entries.map(drawEntry));
-  history.replaceState(null, "", `#${key}`); // so that a timeline can be linked to
+  list.replaceChildren(...[task, ...entries].map(drawEntry));
+  unknown.hidden = true;
   if (!dialog.open) dialog.showModal();
   list.focus(); // the arrow keys then scroll it
   list.scrollTop = 0;
+}
+
+// With its id, a link finds the attempt whatever the run is called here, and never a namesake.
+function markOf(link) {
+  const read = (text) => new URLSearchParams(text.replaceAll("+", "%2B"));
+  const wanted = read(link);
+  const agrees = (names) => (mark) => {
+    const its = read(mark.dataset.attempt);
+    return names.every((name) => its.get(name) === wanted.get(name));
+  };
+  const alike = [...document.querySelectorAll("button.mark")].filter(agrees(NAMES));
+  if (!wanted.has("id")) return alike.find(agrees(["run"]));
+  return alike.find(agrees(["run", "id"])) ?? alike.find(agrees(["id"]));
+}
+
+// The address decides what is open. In the history a timeline always follows the bare report.
+function follow() {
+  isLeaving = false;
+  const link = location.hash.slice(1);
+  const mark = link && markOf(link);
+  unknown.hidden = Boolean(!link || mark || document.getElementById(link)?.matches("section"));
+  unknown.querySelector("code").textContent = location.hash;
+  if (!mark) {
+    latest = null;
+    dialog.close();
+    return;
+  }
+  mark.focus(); // closing then leads back to it
+  if (!history.state) {
+    history.replaceState(null, "", location.href.split("#")[0]);
+    history.pushState("timeline", "", `#${link}`);
+  }
+  show(mark.dataset.attempt);
+}
+
+function leave(event) {
+  event.preventDefault();
+  if (!isLeaving) history.back(); // a second step back would leave the report
+  isLeaving = true;
 }
 
 function neighbour(mark, key) {
@@ -103,7 +146,9 @@ function wire(attempts) {
   choice.addEventListener("change", filter);
   body.addEventListener("focusin", ({ target }) => moveStop(target));
   body.addEventListener("click", ({ target }) => {
-    if (target.dataset.attempt) show(target.dataset.attempt);
+    if (!target.dataset.attempt) return;
+    history.pushState("timeline", "", `#${target.dataset.attempt}`);
+    show(target.dataset.attempt);
   });
   body.addEventListener("keydown", (event) => {
     const next = !event.altKey && !event.metaKey && neighbour(event.target, event.key);
@@ -115,12 +160,10 @@ function wire(attempts) {
 }
 
 document.querySelectorAll(".attempts").forEach(wire);
-document.getElementById("close").addEventListener("click", () => dialog.close());
+document.getElementById("close").addEventListener("click", leave);
 document.getElementById("unfold").addEventListener("click", () => {
   for (const details of list.querySelectorAll("details")) details.open = true;
 });
-dialog.addEventListener("close", () => {
-  if (!dialog.open) history.replaceState(null, "", location.href.split("#")[0]);
-});
-addEventListener("hashchange", () => show(location.hash.slice(1)));
-show(location.hash.slice(1));
+dialog.addEventListener("cancel", leave);
+addEventListener("popstate", follow);
+follow();
