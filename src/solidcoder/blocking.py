@@ -6,9 +6,12 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+from solidcoder import stopping
 from solidcoder.errors import Interrupted
 
 T = TypeVar("T")
+
+_TICK_SECONDS = 0.05
 
 
 def run(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -23,9 +26,12 @@ def run(coroutine: Coroutine[Any, Any, T]) -> T:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
             return runner.run(finish())
 
-    with ThreadPoolExecutor(1, thread_name_prefix="solidcoder") as thread:
+    with stopping.held() as stop, ThreadPoolExecutor(1, thread_name_prefix="solidcoder") as thread:
         future = thread.submit(drive)
         try:
+            while not wait([future], _TICK_SECONDS).done:
+                stop.raise_if_asked()
+            stop.raise_if_asked()
             return future.result()
         except KeyboardInterrupt:
             with contextlib.suppress(RuntimeError):  # it has just finished

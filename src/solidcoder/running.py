@@ -3,14 +3,17 @@
 import asyncio
 import contextlib
 import time
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterator
+from pathlib import Path
 from typing import Generic, TypeVar
 
-from solidcoder import blocking
+from solidcoder import blocking, stopping
 from solidcoder.errors import BudgetSpent, InputError, Interrupted, SolidcoderError
 from solidcoder.events import Event, Listener, Notice, Searching
 from solidcoder.findings import Verification
+from solidcoder.locks import alone
 from solidcoder.program import Result
 from solidcoder.reports.folder import OutputFolder
 from solidcoder.reports.transcript import transcript
@@ -35,37 +38,55 @@ class Run(ABC, Generic[R]):
     @abstractmethod
     def result(self) -> R: ...
 
+    @abstractmethod
+    def apply(self, result: R) -> None:
+        """Carry out `--write`, once a run that was not interrupted is saved."""
+
     def finish(self) -> R:
         """An error or Ctrl-C is raised with what there is so far as its `result`."""
-        with self._keeping_the_best():
-            blocking.run(self.work())
-        return self._delivered()
+        with stopping.held() as stop, self._folder_to_itself():
+            with self._keeping_the_best():
+                blocking.run(self.work())
+            return self._delivered(stop)
 
     async def finish_async(self) -> R:
         """As `finish`, in the caller's loop. If it is cancelled, it saves what there is."""
-        with self._keeping_the_best():
-            await self.work()
-        return self._delivered()
+        with self._folder_to_itself():
+            with self._keeping_the_best():
+                await self.work()
+            return self._delivered(stopping.Stop())
+
+    def _folder_to_itself(self) -> contextlib.AbstractContextManager[None]:
+        return alone(self._folder.path) if self._folder else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def _keeping_the_best(self) -> Iterator[None]:
         try:
             yield
-        except (SolidcoderError, Interrupted, asyncio.CancelledError) as stop:
-            if self.has_something():
-                self.stopped = str(stop) or "Cancelled."
-                result = self.result()
-                if not isinstance(stop, asyncio.CancelledError):
-                    stop.result = result
-                with contextlib.suppress(InputError):  # the first trouble is the one to report
-                    self._save(result)
-            raise
+        except BaseException as cause:
+            if not self.has_something():
+                raise
+            stop = _explained(cause)
+            self.stopped = str(stop) or "Cancelled."
+            result = self.result()
+            if isinstance(stop, SolidcoderError | Interrupted):
+                stop.result = result
+            try:
+                self._save(result)
+            except InputError as error:  # the first trouble is the one to raise
+                self._listener(Notice(str(error)))
+            if stop is cause:
+                raise
+            raise stop from cause
 
-    def _delivered(self) -> R:
+    def _delivered(self, stop: stopping.Stop) -> R:
         result = self.result()
         try:
             self._save(result)
-        except InputError as error:
+            stop.raise_if_asked()
+            self.apply(result)
+            stop.raise_if_asked()
+        except (InputError, Interrupted) as error:
             error.result = result
             raise
         return result
@@ -90,3 +111,15 @@ class Run(ABC, Generic[R]):
     def _save(self, result: R) -> None:
         if self._folder and self._folder.write(result, transcript(self.events, result)):
             self._listener(Notice(f"Saved in {self._folder.path}."))
+
+
+def _explained(cause: BaseException) -> BaseException:
+    """An error that can carry a result. A stray one's text may hold a key, so it is left out."""
+    if type(cause) is KeyboardInterrupt:
+        return Interrupted("Interrupted.")
+    if isinstance(cause, SolidcoderError) or not isinstance(cause, Exception):
+        return cause
+    frame = traceback.extract_tb(cause.__traceback__)[-1]
+    what = getattr(cause, "strerror", None) or type(cause).__name__
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return SolidcoderError(f"An unexpected error ended the run: {what} ({place}).")

@@ -52,14 +52,7 @@ def in_language(problem: Problem, wanted: str | None, start: Source | None) -> P
 
 
 def solve(request: Request, listener: Listener) -> Result:
-    run = Solving(request, listener)
-    result = run.finish()
-    if request.write and run.changes:
-        if result.status in (Status.FAILED, Status.SUSPECT):
-            listener(Notice(f"Wrote nothing, because the result is {result.status}."))
-        else:
-            run.changes.write(result, listener)
-    return result
+    return Solving(request, listener).finish()
 
 
 class Solving(Run[Result]):
@@ -109,6 +102,14 @@ class Solving(Run[Result]):
             limit = f", for at most {self._seconds:g} s" if self._seconds else ""
             self.emit(Notice(f"Strategy: {self._description}{limit}."))
             await self.within_budget(request.method.run(self._attempt), self._seconds)
+
+    def apply(self, result: Result) -> None:
+        if not (self._request.write and self.changes):
+            return
+        if result.status in (Status.FAILED, Status.SUSPECT):
+            self._listener(Notice(f"Wrote nothing, because the result is {result.status}."))
+        else:
+            self.changes.write(result, self._listener)
 
     def has_something(self) -> bool:
         return bool(self._attempt and self._attempt.best)

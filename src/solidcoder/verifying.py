@@ -42,15 +42,12 @@ class Request:
 
 
 def verify(request: Request, listener: Listener) -> Verification:
-    changes = workspace.changes_for(request.problem, write=request.write)
-    found = Verifying(request, listener).finish()
-    if request.write and changes:
-        changes.write(found, listener)
-    return found
+    return Verifying(request, listener).finish()
 
 
 class Verifying(Run[Verification]):
     def __init__(self, request: Request, listener: Listener) -> None:
+        self._changes = workspace.changes_for(request.problem, write=request.write)
         problem, own = request.problem, workspace.own_program(request.problem)
         programs = request.programs or ((own,) if own else ())
         if not programs:
@@ -113,6 +110,10 @@ class Verifying(Run[Verification]):
     async def _examine(self, lineup: Lineup) -> None:
         await lineup.examine()
         self._probed = await groups.probe(lineup.investigator, lineup.contenders)
+
+    def apply(self, result: Verification) -> None:
+        if self._request.write and self._changes:
+            self._changes.write(result, self._listener)
 
     def has_something(self) -> bool:
         return any(candidate.judged for candidate in self._programs.values())

@@ -102,7 +102,7 @@ def test_max_time_delivers_the_best_so_far_with_its_true_status(command, problem
     assert "--max-time" in finished.json["stopped"]
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_ctrl_c_delivers_the_best_so_far(problem, stall, sent):
     with ScriptedModel(write=block(STDIN.right), trace=stall) as model:
         arguments = [*SOLIDCODER, "solve", problem, PAPERS, "--json", *model.flags]

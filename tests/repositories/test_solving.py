@@ -3,8 +3,11 @@
 import subprocess
 
 import pytest
+from disks import files_of_at_most
 from scripted import ScriptedModel, block
 from shop import BUG, CART, MENDED, TOTAL
+
+from solidcoder.repositories.changes import Changes
 
 FIX = f"""def total(items: list[Item], *, discount: int = 0) -> int:
     # Fees first.
@@ -84,3 +87,16 @@ def test_a_method_is_repaired_in_its_class(solve, shop):
     old = "yield from (item for item in self.items[:3] if wanted(item))"
     assert finished.json["code"] == CART.replace(old, new)
     assert "def test_all" in model.prompts("repair")[0]
+
+
+def test_a_full_disk_changes_nothing_in_the_project(solve, shop, monkeypatch):
+    def cramped(*arguments, write=Changes.write):
+        with files_of_at_most(len(CART) // 2):
+            write(*arguments)
+
+    monkeypatch.setattr(Changes, "write", cramped)
+    before = set(shop.rglob("*"))
+    finished, _ = solve("total", "--write", harness=block(TOTAL), repair=block(FIX))
+    assert (finished.code, (shop / "src/shop/cart.py").read_text()) == (2, CART)
+    assert set(shop.rglob("*")) == before
+    assert f"+    return max(0, {BUG})" in finished.out

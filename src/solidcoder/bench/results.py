@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from solidcoder.bench.rows import read_rows
 from solidcoder.bench.samples import Sample
 from solidcoder.bench.task import Unscored
 from solidcoder.errors import InputError
+from solidcoder.locks import alone
 from solidcoder.program import Verdict
 
 _STATUSES = {Verdict.PASSED: "pass", Verdict.TIME_LIMIT: "timeout"}
@@ -61,17 +63,41 @@ def results_writer(path: Path | None) -> Iterator[Callable[[Sample, Grade | Unsc
         yield lambda *_: None
         return
 
-    def write(sample: Sample, grade: Grade | Unscored) -> None:
-        # Parquet has values that JSON lacks, such as dates.
-        unwritten = (json.dumps(result_row(sample, grade), default=str) + "\n").encode()
-        with _writing(path):
-            while unwritten:
-                unwritten = unwritten[file.write(unwritten) :]
+    kept = 0  # the bytes of whole rows
 
-    with _writing(path):
-        file = path.open("wb", buffering=0)
-    with file:
+    def write(sample: Sample, grade: Grade | Unscored) -> None:
+        nonlocal kept
+        unwritten = row = (_json(result_row(sample, grade)) + "\n").encode()
+        with _writing(path):
+            try:
+                while unwritten:
+                    unwritten = unwritten[file.write(unwritten) :]
+                kept += len(row)
+            finally:
+                if is_file:  # drops the earlier results, or a row that a full disk cut
+                    file.truncate(kept)
+
+    with ExitStack() as stack:
+        with _writing(path):
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+            file = stack.enter_context(open(descriptor, "wb", buffering=0))
+        if is_file := path.is_file():  # and not a pipe, or /dev/null
+            stack.enter_context(alone(path))
         yield write
+
+
+def _json(value: object) -> str:
+    try:
+        return json.dumps(value, default=str)  # Parquet has values that JSON lacks, such as dates
+    except ValueError:  # an integer with more digits than `int` agrees to print
+        match value:
+            case dict():
+                return "{" + ", ".join(f"{_json(k)}: {_json(v)}" for k, v in value.items()) + "}"
+            case list():
+                return "[" + ", ".join(map(_json, value)) + "]"
+            case int():
+                return str(Decimal(value))
+        raise
 
 
 @contextmanager

@@ -1,13 +1,27 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
-import io
+import atexit
 import signal
 import sys
+import traceback
 from typing import Annotated, NoReturn
 
 import typer
 
-from solidcoder.cli import bench, doctor, export, grade, listen, mcp, report, solve, test, verify
+from solidcoder import stopping
+from solidcoder.cli import (
+    bench,
+    doctor,
+    export,
+    grade,
+    listen,
+    mcp,
+    outlets,
+    report,
+    solve,
+    test,
+    verify,
+)
 from solidcoder.cli.exits import Exit, complain, exit_for
 from solidcoder.cli.standing import WithSettings
 from solidcoder.errors import SolidcoderError
@@ -47,16 +61,27 @@ def _solidcoder(
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `timeout` gets a result too
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a locale may lack a compiler's quotation marks
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    outlets.install()
+    stop = stopping.Stop()
+    for number in stopping.signals():
+        signal.signal(number, stop)
+        atexit.register(signal.signal, number, signal.SIG_IGN)  # the status is settled by then
+    try:
+        status = run(sys.argv[1:])
+        stop.is_held = True
+    except KeyboardInterrupt:
+        status = Exit.INTERRUPTED
+    except Exception:  # Python's own status for it, 1, would blame the program
+        traceback.print_exc()
+        status = Exit.BROKE_DOWN
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
     try:
         status = app(arguments or ["--help"], prog_name="solidcoder", standalone_mode=False)
-        print(end="", flush=True)
+        if lost := outlets.stdout_error():
+            raise lost
         return status or 0
     except typer.TyperException as error:
         complain(f"{error.format_message().rstrip('.')}. See --help.")

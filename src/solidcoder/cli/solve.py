@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solidcoder.cli import arguments, standing
+from solidcoder import stopping
+from solidcoder.cli import arguments, outlets, standing
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
 
@@ -85,6 +86,7 @@ def solve(
     return _solve_and_show(request, as_json)
 
 
+@stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _solve_and_show(request: "Request", as_json: bool) -> Exit:
     from solidcoder import solving
     from solidcoder.cli.watching import watch
@@ -94,11 +96,15 @@ def _solve_and_show(request: "Request", as_json: bool) -> Exit:
     result, usage, stop = watch(solving.solve, request)
     terminal = Terminal(stderr=True)
     in_project = request.problem.home
+    shown = result and (result.diff if in_project else result.code)
     if as_json:
         documents.print_json(documents.solved(result, usage, str(stop) if stop else None))
-    elif result and (shown := result.diff if in_project else result.code):
+    elif shown:
         terminal.say("")
         print_program(shown)
+    if shown and outlets.stdout_error(even_if_unread=True):
+        terminal.say("Stdout did not take the result, so here it is:\n")
+        terminal.say(shown, whole=True)
     if result and result.diff is not None and not (in_project and result.diff):
         terminal.say("")
         terminal.diff(result.diff or "Your program is unchanged.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from solidcoder import stopping
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
@@ -109,6 +110,7 @@ def verify(
     return _verify_and_show(request, as_json)
 
 
+@stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _verify_and_show(request: "Request", as_json: bool) -> Exit:
     from solidcoder import verifying
     from solidcoder.cli.watching import watch

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import os
-import signal
 from importlib.metadata import version
 from typing import Any
 
@@ -13,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
+from solidcoder import stopping
 from solidcoder.errors import SolidcoderError
 from solidcoder.mcp_tools.results import refusal
 from solidcoder.mcp_tools.tools import Setup, Tools
@@ -67,7 +67,7 @@ class Server(MCPServer[None]):
     async def serve(self, interrupted_status: int) -> None:
         """Until stdin closes, or a signal ends the process."""
         loop, signalled = asyncio.get_running_loop(), asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in stopping.signals():
             loop.add_signal_handler(number, signalled.set)
         serving = asyncio.create_task(self.run_stdio_async())
         waiting = asyncio.create_task(signalled.wait())

@@ -24,6 +24,7 @@ from solidcoder.readers.settings import Settings, read_settings
 from solidcoder.readers.stub import Stub, parse_stub
 from solidcoder.readers.unfinished import check_unfinished
 
+INCOMPLETE = ".solidcoder.incomplete"  # there while `-o` has written only part of the problem
 _PACKAGE_MARKS = ("problem.yaml", "problem.yml", "domjudge-problem.ini", "data/secret")
 _STATEMENT_NAMES = ("statement", "problem", "readme")
 _STATEMENT_SUFFIXES = (".md", ".markdown", ".txt")
@@ -32,7 +33,16 @@ _NOT_STATEMENT = re.compile(
 )
 
 
+def check_whole(root: Path) -> None:
+    if (root / INCOMPLETE).exists():
+        raise InputError(
+            f"the folder {str(root)!r} was only partly saved, so tests may be missing; save it "
+            "again from the problem that it came from"
+        )
+
+
 def read_folder(root: Path) -> Problem:
+    check_whole(root)
     folder = Folder(root)
     settings_file = folder.file("problem.toml")
     settings = read_settings(settings_file) if settings_file else Settings()

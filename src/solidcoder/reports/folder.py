@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +13,10 @@ from solidcoder.languages import LANGUAGES, of_suffix
 from solidcoder.problem import Attack, Harness, KeptCase, Problem
 from solidcoder.program import Result, Verdict
 from solidcoder.readers import read_problem
+from solidcoder.readers.folder import INCOMPLETE
 from solidcoder.readers.harnesses import harness_text
 from solidcoder.readers.saved_tests import SECRET
+from solidcoder.reports.destination import replacing
 from solidcoder.reports.problem_files import pair_files, problem_files
 from solidcoder.reports.replay_tests import pytest_file, pytest_name
 
@@ -24,6 +25,7 @@ TRANSCRIPT = "transcript.md"
 HARNESS = "harness.py"
 _HELPERS = {"generator", "reference"}
 _MANIFEST = ".solidcoder.json"  # the hash of each file as we wrote it
+_JOURNAL = ".solidcoder.journal"  # the same, noted before each write, until the manifest has it
 
 
 def program_name(language: str, stem: str = "solution") -> str:
@@ -58,7 +60,7 @@ class OutputFolder:
 
     def with_earlier_cases(self) -> Problem:
         """The problem, with the counterexamples that an earlier run on it left here."""
-        if self._is_source or not self._is_same_problem():
+        if self._is_source or (self.path / INCOMPLETE).exists() or not self._is_same_problem():
             return self._problem
         self._already_there = self._read_back().kept_cases
         cases = {case.input: case for case in (*self._problem.kept_cases, *self._already_there)}
@@ -93,32 +95,49 @@ class OutputFolder:
         """False where a run that gave nothing would have cost the user an earlier program."""
         try:
             ours = self._ours()
-            files = self._problem_files() | {TRANSCRIPT: transcript}
-            files |= self._test_files(result.harness or self._problem.harness, result.kept_cases)
+            files = self._test_files(result.harness or self._problem.harness, result.kept_cases)
             if HARNESS in ours and self._is_same_problem() and not _had_an_oracle(result):
                 files.pop(HARNESS, None)  # the earlier one may be what judges the counterexamples
             if isinstance(result, Result):
                 if result.code is None and self._program in ours:
                     return False
-                files = self._previous_program(result, ours) | files | self._result_files(result)
+                files = self._previous_program(result, ours) | self._result_files(result) | files
             elif not self._is_source:
                 files |= {f"test/{attack.name}.py": attack.code for attack in self._problem.attacks}
+            # What was paid for comes first, and last what can be copied again.
+            files |= {TRANSCRIPT: transcript} | self._problem_files()
             # Checked again, because the user may have edited a file during the run.
             blocked = [name for name in files if not self._may_write(name, files[name], ours)]
-            try:
-                for name in self._outdated(files, ours, isinstance(result, Result)):
-                    (self.path / name).unlink()
-                    del ours[name]
-                for name, text in files.items():
-                    if name in ours or not os.path.lexists(self.path / name):
-                        ours[name] = self._replace(name, text)
-            finally:
-                self._replace(_MANIFEST, json.dumps({"format": FORMAT, "files": ours}, indent=1))
+            self._update(files, self._outdated(files, ours, isinstance(result, Result)), ours)
         except OSError as error:
             raise self._unusable(error) from error
         if blocked:
             raise self._in_the_way(blocked[0])
         return True
+
+    def _update(self, files: dict[str, str], outdated: list[str], ours: dict[str, str]) -> None:
+        """Wherever it is cut short, our files stay ours, and no part passes for the whole."""
+        hashes = {name: _hash(_encode(text)) for name, text in files.items()}
+        free = [name for name in files if name in ours or not os.path.lexists(self.path / name)]
+        changed = [name for name in free if ours.get(name) != hashes[name]]
+        loses_pairs = any(name.endswith(".out") for name in outdated)
+        if loses_pairs or self._problem_files().keys() & changed:
+            self._note(INCOMPLETE, "")
+        for name in outdated:
+            (self.path / name).unlink()
+            del ours[name]
+        for name in changed:
+            self._note(_JOURNAL, f"\n{hashes[name]} {name}")
+            self._replace(name, files[name])
+            ours[name] = hashes[name]
+        (self.path / INCOMPLETE).unlink(missing_ok=True)
+        self._replace(_MANIFEST, json.dumps({"format": FORMAT, "files": ours}, indent=1))
+        (self.path / _JOURNAL).unlink(missing_ok=True)
+
+    def _note(self, name: str, text: str) -> None:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK
+        with open(os.open(self.path / name, flags, 0o666), "ab") as file:
+            file.write(_encode(text))
 
     def _outdated(self, files: dict[str, str], ours: dict[str, str], solved: bool) -> list[str]:
         """Counterexamples outlive the run that found them, while the problem stays the same."""
@@ -177,15 +196,20 @@ class OutputFolder:
         try:
             written = dict(json.loads((self.path / _MANIFEST).read_bytes())["files"])
         except FileNotFoundError:
-            return {}
+            written = {}
         except (ValueError, LookupError, TypeError):
             raise self._in_the_way(_MANIFEST) from None
+        known = {(str(digest), name) for name, digest in written.items()}
+        if (journal := self.path / _JOURNAL).is_file():
+            lines = journal.read_text("utf-8", "replace").split("\n")
+            known |= {line.partition(" ")[::2] for line in lines}
         # The manifest may come from a stranger, so it cannot name a file elsewhere.
         here = [*self.path.glob("*"), *self.path.glob("test/*")]
         if not (self.path / SECRET).is_symlink():
             here += self.path.glob(f"{SECRET}/*")
-        names = written.keys() & {path.relative_to(self.path).as_posix() for path in here}
-        return {name: written[name] for name in names if self._hash_of(name) == written[name]}
+        names = {name for _, name in known} & {p.relative_to(self.path).as_posix() for p in here}
+        hashes = {name: digest for name in names if (digest := self._hash_of(name))}
+        return {name: digest for name, digest in hashes.items() if (digest, name) in known}
 
     def _may_write(self, name: str, text: str | None, ours: dict[str, str]) -> bool:
         if name in ours or not os.path.lexists(self.path / name):
@@ -203,16 +227,10 @@ class OutputFolder:
         path = self.path / name
         return _hash(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
 
-    def _replace(self, name: str, text: str) -> str:
-        path, data = self.path / name, _encode(text)
-        path.parent.mkdir(exist_ok=True)
-        partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-        try:
-            partial.write_bytes(data)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        return _hash(data)
+    def _replace(self, name: str, text: str) -> None:
+        (self.path / name).parent.mkdir(exist_ok=True)
+        with replacing(self.path / name) as file:
+            file.write(_encode(text))
 
     def _in_the_way(self, name: str) -> InputError:
         return InputError(

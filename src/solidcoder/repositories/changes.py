@@ -5,16 +5,17 @@ import difflib
 import hashlib
 import io
 import os
-import shutil
-import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from solidcoder.diffs import diff
 from solidcoder.errors import InputError
 from solidcoder.events import Listener, Notice
 from solidcoder.findings import Verification
+from solidcoder.locks import alone
 from solidcoder.program import Result
 from solidcoder.project import Home
+from solidcoder.reports.destination import replacing
 
 _BOM = codecs.BOM_UTF8.decode()
 
@@ -24,7 +25,9 @@ class Changes:
 
     def __init__(self, home: Home) -> None:
         self._home, self._file = home, Path(home.file)
-        self._raw = self._file.read_bytes().decode()
+        self._raw = self._file.read_bytes().decode(errors="replace")
+        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != home.source:
+            raise InputError(f"{self._file} changed while it was being read; run this again.")
 
     def diff(self, code: str | None, tests: str | None) -> str:
         """With paths from the project's root."""
@@ -44,34 +47,30 @@ class Changes:
 
     def write(self, result: Result | Verification, listener: Listener) -> None:
         code = result.code if isinstance(result, Result) else None
-        try:
-            written = self._write(code, result.pytest_file)
-        except InputError as error:
-            error.result = result
-            raise
+        written = self._write(code, result.pytest_file)
         listener(Notice(f"Wrote {' and '.join(map(os.path.relpath, written)) or 'nothing'}."))
 
     def _write(self, code: str | None, tests: str | None) -> list[Path]:
-        written = []
+        """Both files are on the disk before either takes its place, and the module goes first."""
+        files = {}
+        if tests and not os.path.lexists(place := self.place_for(tests)):
+            files[place] = tests
+        if code and (new := self._as_saved(code)) != self._raw:
+            files[self._file] = new
         try:
-            if code and (new := self._as_saved(code)) != self._raw:
-                if self._file.read_bytes() != self._raw.encode():
+            with ExitStack() as stack:
+                if self._file in files:
+                    stack.enter_context(alone(self._file))
+                for path, text in files.items():
+                    file = stack.enter_context(replacing(path))
+                    file.write(text.encode())
+                    file.flush()
+                    os.fsync(file.fileno())
+                if self._file in files and self._file.read_bytes() != self._raw.encode():
                     raise InputError(f"{self._file} has changed meanwhile, so it is not written.")
-                self._replace(new.encode())
-                written.append(self._file)
-            if tests and not os.path.lexists(place := self.place_for(tests)):
-                with place.open("x", encoding="utf-8") as file:
-                    file.write(tests)
-                written.append(place)
         except OSError as error:
             raise InputError(f"Cannot write in {self._home.root}: {error.strerror}.") from None
-        return written
-
-    def _replace(self, data: bytes) -> None:
-        with tempfile.TemporaryDirectory(dir=self._file.parent, prefix=".") as folder:
-            (partial := Path(folder, "partial")).write_bytes(data)
-            shutil.copymode(self._file, partial)
-            partial.replace(self._file)
+        return [*reversed(files)]
 
     def _as_saved(self, code: str) -> str:
         """Unchanged lines keep their endings, new ones take the file's, and its mark stays."""

@@ -13,6 +13,7 @@ from solidcoder.findings import Verification
 from solidcoder.problem import Harness, KeptCase, Problem
 from solidcoder.program import Result
 from solidcoder.readers import read_harness, read_text
+from solidcoder.readers.folder import check_whole
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.saved_tests import read_cases
 from solidcoder.reports.folder import HARNESS, OutputFolder
@@ -26,6 +27,7 @@ _FORMAT = 1
 
 def read_saved(path: Path, options: Options) -> Problem:
     """It never names an interpreter, since it may come from a stranger."""
+    check_whole(path)
     try:
         saved = tomllib.loads(read_text(path / POINTER, "file"))
     except ValueError:
