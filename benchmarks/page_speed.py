@@ -25,7 +25,6 @@ from solidcoder.program import Outcome, Verdict
 from solidcoder.reports.page import render
 from solidcoder.usage import Usage
 
-BROWSERS = ("google-chrome", "chromium")
 # For each strategy, its chance of solving a task and the programs that it writes on the way.
 STRATEGIES = {"direct": (0.5, 1), "cot": (0.55, 1), "codesim": (0.7, 2), "adaptive": (0.8, 2)}
 STRATEGIES |= {"solidcoder": (0.77, 4)} | {ABLATION + part: (0.7, 3) for part in "SOLID"}
@@ -176,9 +175,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.attempts < 10 * len(STRATEGIES):
         parser.error(f"--attempts must be at least {10 * len(STRATEGIES)}")
-    if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        sys.exit(f"Install {' or '.join(BROWSERS)} first.")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        browsers = ("google-chrome", playwright.chromium.executable_path, "chromium")
+        if not (program := next(filter(None, map(shutil.which, browsers)), None)):
+            sys.exit("Install Chrome, or run `playwright install chromium`.")
         browser = playwright.chromium.launch(executable_path=program)
         folder = Path(options.keep or scratch).resolve()
         measure(folder, options.attempts, options.repeats, browser)

@@ -34,6 +34,7 @@ MARKUP = (
 )
 FACTS = {"benchmark": "contests", "digest": "1", "format": "CodeContests", "examples": "its own"}
 EXAMPLE, ATTACK = Example("example 1", "3 9", "9"), Attack("attack-1", "assert f([-4]) == -4")
+THREE_PROGRAMS = ["program 1", "program 2", "scored", "program 3"]
 MARKS = {"+": "solved", "-": "unsolved", "!": "error", "?": "unfinished", "s": "skipped"}
 
 
@@ -123,15 +124,19 @@ class Tab:
         self.page.wait_for_selector("dialog[open]")
 
 
+def first_installed(*browsers):
+    if not (program := next(filter(None, map(shutil.which, browsers)), None)):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("there is no browser: install Chrome, or run `playwright install chromium`")
+    return program
+
+
 @pytest.fixture(scope="module")
 def window(tmp_path_factory):
-    # Chrome comes first, because on Ubuntu `chromium` is a snap that cannot read these files.
-    programs = filter(None, map(shutil.which, ("google-chrome", "chromium")))
-    if not (program := next(programs, None)):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("neither google-chrome nor chromium is installed")
+    """`chromium` comes last, because on Ubuntu it is a snap that cannot read these files."""
     with ExitStack() as stack:
         playwright = stack.enter_context(sync_playwright())
+        program = first_installed("google-chrome", playwright.chromium.executable_path, "chromium")
         browser = stack.enter_context(playwright.chromium.launch(executable_path=program))
         tab = Tab(browser.new_context(offline=True).new_page(), tmp_path_factory.mktemp("pages"))
         tab.page.on("request", lambda request: tab.requests.append(request.url))
@@ -194,6 +199,7 @@ def test_markup_in_an_attempt_is_text(tab, tmp_path):
     assert tab.texts(".call pre, .note b, .tests pre, .search pre") == [MARKUP] * 11
     assert tab.texts(".program pre.code") == [MARKUP, f"{MARKUP}\n{MARKUP}"]
     assert tab.texts(".statement pre") == [MARKUP]
+    assert tab.texts(".verdict p")[1] == f"time limit: {MARKUP}"
     assert tab.texts(".added") == [f"+{MARKUP}\n"]
 
 
@@ -250,7 +256,8 @@ def test_a_timeline_tells_the_attempt_in_order(tab, tmp_path):
         "program 2 +1 \N{MINUS SIGN}1 scored",
         "program 2 passes 2 tests passed: example 1, attack-1",
         "search on program 2: suspect 412 distinct cases; oracle: reference; line never reached: 2",
-        "program 2 is scored, with the status suspect the best of 2 programs, by the tests above",
+        "program 2 is scored, with the status suspect "
+        "the best of 2, chosen without the hidden tests",
         "program 2 fails the hidden tests",
     ]
     assert tab.texts(".removed, .added") == ["-    return max([0, *v])\n", "+    return max(v)\n"]
@@ -318,12 +325,12 @@ def test_back_closes_a_timeline_and_forward_opens_it_again(tab, link):
 
 
 def three_rounds(folder, command):
-    """Program 2 is the best, as the one that passes an example. Round 3 repeats program 1."""
+    """Program 2 is the best, as the only one that passes an example."""
     folder.mkdir()
-    bench, doubled = Bench(folder, command), program(0, "x * 2")
+    bench = Bench(folder, command)
     row = toys.task(0) | {"task_id": "a b/é&repeat=2#%41+"}
     bench.write(row | {"prompt": row["prompt"].replace(">>>", ">>> add_0(5)\n    5\n    >>>")})
-    with ScriptedModel(write=[doubled, program(0, "1"), doubled], debug="") as model:
+    with ScriptedModel(write=[program(0, e) for e in ("x * 2", "1", "x * 3")], debug="") as model:
         bench(model, "--strategy", "codesim", "-p3", "-d1")
     return bench
 
@@ -334,15 +341,17 @@ def test_a_run_of_several_rounds_marks_the_scored_program(tab, tmp_path, command
     tab.open((tmp_path / "page.html").read_text())
     assert tab.table("scores")["codesim"][-4] == "3 of 12"
     assert "3 of 12" in printed
+    assert tab.texts(".spoilt") == ["codesim: 3 of 12 replies cut off or empty"]
     tab.timeline()
 
     assert tab.texts(".round b") == [f"Round {number} of 3" for number in (1, 2, 3)]
-    assert tab.texts(".program b, .program .badge") == ["program 1", "program 2", "scored"]
+    assert tab.texts(".program b, .program .badge") == THREE_PROGRAMS
+    assert tab.texts(".claim .quiet")[0].endswith("the newest is program 3")
     assert tab.texts(".claim b, .verdict b") == [
         "program 2 is scored, with the status failed",
         "program 2 fails the hidden tests",
     ]
-    assert tab.texts(".verdict p")[-1].startswith("The strategy ended with program 1,")
+    assert tab.texts(".verdict p")[-1].startswith("The strategy ended with program 3,")
     assert tab.texts(".claim pre") == [bench.query("SELECT code FROM attempts")[0][0].rstrip()]
     (statement,) = tab.texts(".statement pre:visible")
     assert statement.startswith('def add_0(x):\n    """Add 0.')
@@ -374,7 +383,8 @@ def test_a_run_file_of_format_1_shows_what_it_can(tab, tmp_path, command):
     command("report", bench.run, "--html", tmp_path / "page.html")
     tab.open((tmp_path / "page.html").read_text())
     tab.timeline()
-    assert tab.texts(".program b, .program .badge") == ["program 1", "program 2", "scored"]
+    assert tab.texts(".program b, .program .badge") == THREE_PROGRAMS
+    assert tab.texts(".claim .quiet")[0].endswith("the newest is program 3")
     assert tab.texts(".statement summary") == ["as the first prompt quotes it"]
     assert '"""Add 0.' in tab.texts(".statement pre")[0]
 

@@ -141,9 +141,10 @@ def _ending(record: Record, steps: Sequence[Step], scored: Step | None) -> Itera
     if scored is None:
         yield _entry("verdict", "there is no program, which counts as unsolved", tone="bad")
         return
-    name, programs = scored["program"], sum(step["kind"] == "program" for step in steps)
+    name, names = scored["program"], [s["program"] for s in steps if s["kind"] == "program"]
     blocks = [_block("", record.note, "line"), _block(f"code of {name}", scored["code"], shut=True)]
-    aside = f"the best of {programs} programs, by the tests above" if programs > 1 else ""
+    aside = f"the best of {len(names)}, chosen without the hidden tests" if len(names) > 1 else ""
+    aside += f"; the newest is {names[-1]}" if names[-1] != name else ""
     yield _entry("claim", f"{name} is scored, with the status {record.status}", aside, blocks)
 
     lines = [record.verdict] if record.verdict and not record.passed else []
