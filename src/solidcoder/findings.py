@@ -40,6 +40,7 @@ class Examination:
     is_slow: bool = False  # where no limit is stated
     failure_rate: float = 0.0
     outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
+    denial: str = ""  # what the sandbox refused it on a case, which ended the search
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Finding:
     counterexample: Counterexample | None = None
     search: Search | None = None  # None: no harness was run on it
     notes: tuple[str, ...] = ()
+    denied: bool = False  # it is `unchecked` because the sandbox refused it something
 
 
 @dataclass(frozen=True)

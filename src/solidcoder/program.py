@@ -27,6 +27,7 @@ class Verdict(StrEnum):
     TIME_LIMIT = "time limit"
     MEMORY_LIMIT = "memory limit"
     OUTPUT_LIMIT = "output limit"
+    DENIED = "denied"  # the sandbox refused it something, so it is neither right nor wrong
     BROKEN_TEST = "broken test"  # the test is at fault, so it says nothing about the program
 
 
@@ -58,6 +59,7 @@ class Outcome:
 
     @property
     def failed(self) -> bool:
+        """A denial too calls for another program, though it makes no status `failed`."""
         return self.verdict not in (Verdict.PASSED, Verdict.BROKEN_TEST)
 
 
@@ -102,6 +104,7 @@ class Result:
     diff: str | None = None  # from the program that the run began with
     pytest_file: str | None = None  # the counterexamples of a function in a repository
     language: str = PYTHON
+    denied: bool = False  # it is `unchecked` because the sandbox refused it something
 
 
 def count(number: int, noun: str) -> str:

@@ -106,7 +106,7 @@ class Solving(Run[Result]):
     def apply(self, result: Result) -> None:
         if not (self._request.write and self.changes):
             return
-        if result.status in (Status.FAILED, Status.SUSPECT):
+        if result.status in (Status.FAILED, Status.SUSPECT) or result.denied:
             self._listener(Notice(f"Wrote nothing, because the result is {result.status}."))
         else:
             self.changes.write(result, self._listener)
@@ -136,6 +136,7 @@ class Solving(Run[Result]):
             diff=self._diff(best.code, tests) if best else None,
             pytest_file=tests,
             language=self._request.problem.language,
+            denied=bool(best and best.denial),
         )
 
     def _diff(self, code: str, tests: str | None) -> str | None:

@@ -141,4 +141,5 @@ class Verifying(Run[Verification]):
 def _finding(path: str, candidate: Candidate) -> Finding:
     found = candidate.examination
     search, notes = (found.search, found.notes) if found else (None, ())
-    return Finding(path, *candidate.status(), candidate.counterexample, search, notes)
+    denied = bool(candidate.denial)
+    return Finding(path, *candidate.status(), candidate.counterexample, search, notes, denied)

@@ -22,11 +22,15 @@ def exit_for(error: BaseException) -> Exit:
     return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.BROKE_DOWN
 
 
-def conclude(stop: BaseException | None, statuses: Iterable[str]) -> Exit:
+def conclude(stop: BaseException | None, statuses: Iterable[str], *, denied: bool = False) -> Exit:
     if stop:
         complain(str(stop))
         return exit_for(stop)
-    return Exit.AGAINST if {"failed", "suspect"}.intersection(statuses) else Exit.OK
+    if {"failed", "suspect"}.intersection(statuses):
+        return Exit.AGAINST
+    if denied:
+        complain("The sandbox denied a program something, so there is no verdict on it.")
+    return Exit.BROKE_DOWN if denied else Exit.OK
 
 
 def complain(message: str) -> None:

@@ -111,4 +111,4 @@ def _solve_and_show(request: "Request", as_json: bool) -> Exit:
     if result:
         terminal.say("")
         terminal.status(result, with_stop=not stop)
-    return conclude(stop, [result.status] if result else [])
+    return conclude(stop, [result.status] if result else [], denied=bool(result and result.denied))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from solidcoder.cli import arguments
-from solidcoder.cli.exits import Exit
+from solidcoder.cli.exits import Exit, conclude
 
 
 def replay(
@@ -51,4 +51,5 @@ def replay(
                 break
         score = f"{passes} of {count(len(outcomes), 'test')} passed"
         terminal.say((score, "bold green" if passed else "bold red"))
-    return Exit.OK if passed else Exit.AGAINST
+    is_against = any(o.verdict not in (Verdict.PASSED, Verdict.DENIED) for o in outcomes)
+    return conclude(None, ["failed"] * is_against, denied=not passed)

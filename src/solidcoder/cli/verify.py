@@ -127,4 +127,5 @@ def _verify_and_show(request: "Request", as_json: bool) -> Exit:
         if found.pytest_file and not (request.write or request.output):
             Terminal(stderr=False).say("\nAs a pytest file, which --write or -o would save:\n")
             print_program(found.pytest_file)
-    return conclude(stop, [program.status for program in found.programs] if found else [])
+    programs = found.programs if found else ()
+    return conclude(stop, [p.status for p in programs], denied=any(p.denied for p in programs))

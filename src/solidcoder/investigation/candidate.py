@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from solidcoder.findings import Counterexample, Examination, Kind
+from solidcoder.judge.failures import denial
 from solidcoder.problem import Attack, Example, Program
 from solidcoder.program import Outcome, Status, Verdict, count
 
@@ -48,11 +49,19 @@ class Candidate:
         if self.passes_examples and found and found.counterexample:
             return found.outcomes[0]
         failures = [outcome for outcome in self.outcomes if outcome.failed]
+        failures = [o for o in failures if o.verdict is not Verdict.DENIED] or failures
         return min(failures, key=lambda o: (isinstance(o.test, Attack), len(o.input)), default=None)
 
     @property
-    def counterexample(self) -> Counterexample | None:
+    def denial(self) -> str:
+        """What the sandbox denied it, unless something else stands against it."""
         if not (failure := self.failure):
+            return self.examination.denial if self.examination else ""
+        return denial(failure.name, failure.detail) if failure.verdict is Verdict.DENIED else ""
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        if not (failure := self.failure) or self.denial:
             return None
         if self.examination and self.examination.counterexample:
             return self.examination.counterexample
@@ -96,7 +105,9 @@ class Candidate:
             return Status.UNCHECKED, "the run was stopped before this program was tested"
         if not self._compiles:
             return Status.FAILED, "compile error"
-        if failed := [outcome for outcome in examples if outcome.failed]:
+        if self.denial:
+            return Status.UNCHECKED, self.denial
+        if failed := [o for o in examples if o.failed and o.verdict is not Verdict.DENIED]:
             others = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
             return Status.FAILED, f"{failed[0].verdict} on {failed[0].test.name}{others}"
 

@@ -2,8 +2,10 @@
 
 import ast
 from collections.abc import Callable
+from dataclasses import replace
 
 from solidcoder.judge import checker, compare, sanitizers
+from solidcoder.judge.denials import caught_denial
 from solidcoder.judge.excerpts import excerpt, first_difference, show
 from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.judge.functions import Target, load_function
@@ -27,6 +29,9 @@ def judge_example(sandbox: Sandbox, problem: Problem, code: str, example: Exampl
         return _feed(sandbox, problem, code, example, cost)
 
     outcome = _outcome(example, run)
+    request = wire.dump({"evaluate": example.input}) if problem.function else b""
+    if caught := caught_denial(sandbox, problem, code, request, outcome.verdict):
+        return replace(outcome, verdict=Verdict.DENIED, detail=caught)
     limit = limits_of(problem.rules).cpu_seconds
     near_miss = outcome.verdict is Verdict.TIME_LIMIT and 1 < outcome.cpu_seconds / limit < GRACE
     return _outcome(example, run) if near_miss else outcome  # a busy machine slows caches too

@@ -1,5 +1,6 @@
 """What a run of a program costs, and the verdict when it does not end well."""
 
+import re
 from dataclasses import dataclass
 
 from solidcoder.judge.excerpts import excerpt, last_line
@@ -10,6 +11,8 @@ from solidcoder.sandbox.limits import Ending, Limits, Overrun
 from solidcoder.sandbox.scripts import Raised
 
 _LEAST_MEMORY_MB = 32  # Python itself takes more than some contests allow
+# As the runtimes of C, Rust, Java and Node word what the system refused.
+_REFUSAL = re.compile(r'(?i)[:("] ?(operation not permitted|permission denied)|AccessDeniedExc')
 _VERDICTS = {
     Overrun.CPU: Verdict.TIME_LIMIT,
     Overrun.IDLE: Verdict.TIME_LIMIT,
@@ -36,16 +39,26 @@ class ProgramFailed(Exception):
     @staticmethod
     def by_raising(raised: Raised, actual: str = "") -> "ProgramFailed":
         verdict = Verdict.MEMORY_LIMIT if "MemoryError" in raised.kinds else Verdict.RUNTIME_ERROR
+        verdict = Verdict.DENIED if raised.is_denial else verdict
         return ProgramFailed(verdict, raised.traceback, actual)
 
     @staticmethod
     def by_ending(ending: Ending, limits: Limits, stderr: str = "") -> "ProgramFailed":
         verdict = _VERDICTS[ending.overrun] if ending.overrun else Verdict.RUNTIME_ERROR
+        if not ending.overrun and _REFUSAL.search(stderr):
+            verdict = Verdict.DENIED
         limit = {
             Verdict.TIME_LIMIT: f" (limit: {limits.cpu_seconds:g} s)",
             Verdict.MEMORY_LIMIT: f" (limit: {limits.memory_mb} MB)",
         }.get(verdict, "")
         return ProgramFailed(verdict, f"{stderr}\nthe program {ending.describe()}{limit}".strip())
+
+
+def denial(where: str, detail: str) -> str:
+    """The reason why a program has no verdict."""
+    said = _REFUSAL.search(detail)
+    line = detail[detail.rfind("\n", 0, said.start()) + 1 :].partition("\n")[0] if said else ""
+    return f"the sandbox denied it something on {where} ({(line or last_line(detail))[:200]})"
 
 
 @dataclass

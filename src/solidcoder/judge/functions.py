@@ -17,7 +17,7 @@ from solidcoder.sandbox.child import Child
 from solidcoder.sandbox.guest import values, wire
 from solidcoder.sandbox.limits import Limits
 from solidcoder.sandbox.policy import Policy
-from solidcoder.sandbox.scripts import Raised, parse_message
+from solidcoder.sandbox.scripts import Raised, is_denial, parse_message
 
 IMPORT_SECONDS = 30.0
 # What LeetCode puts in scope. `builtins` comes last so that `pow` is not math's.
@@ -96,8 +96,8 @@ class Answer:
 class FunctionProgram:
     """A loaded program. Its time limit is for all calls together, unless `allow` renews it."""
 
-    def __init__(self, child: Child, limits: Limits) -> None:
-        self._child, self._limits = child, limits
+    def __init__(self, child: Child, limits: Limits, working_folder: str = "") -> None:
+        self._child, self._limits, self._working_folder = child, limits, working_folder
         self.renewed = False
 
     def allow(self, cpu_seconds: float) -> None:
@@ -117,7 +117,12 @@ class FunctionProgram:
     def answer(self) -> Answer:
         if (payload := self._child.receive()) is None:
             raise ProgramFailed.by_ending(self._child.end(), self._limits)
-        return Answer(payload)
+        answer = Answer(payload)
+        # Here, so that no test takes the sandbox's exception for the one that it expects.
+        is_doubtful = payload.startswith((b'{"denied"', b'{"missing"'))
+        if is_doubtful and answer.raised and is_denial(answer.message, self._working_folder):
+            raise ProgramFailed(Verdict.DENIED, answer.raised.traceback)
+        return answer
 
 
 def address(home: Home | None) -> wire.Message | None:
@@ -135,7 +140,7 @@ def load_function(
 ) -> Iterator[FunctionProgram]:
     task = {"mode": "function", "source": code, **vars(target), "home": address(target.home)}
     with sandbox.start(task, limits, Policy.at(target.home)) as child:
-        program = FunctionProgram(child, limits)
+        program = FunctionProgram(child, limits, target.home.root if target.home else "")
         try:
             if target.home:  # a project's imports are no part of the function's time
                 program.allow(IMPORT_SECONDS)

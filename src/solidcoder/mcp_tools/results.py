@@ -37,8 +37,8 @@ class _WithAModel(_OnAProblem):
 
 class Ran(_Document):
     ended: str = Field(
-        description="normally, compile error, runtime error, time limit, memory limit or "
-        "output limit."
+        description="normally, compile error, runtime error, time limit, memory limit, "
+        "output limit, or denied (by the sandbox)."
     )
     detail: str = Field(description="The traceback, the compiler's errors or the overrun limit.")
     exit_code: int | None = Field(description="Negative for a signal; null if it never ran.")

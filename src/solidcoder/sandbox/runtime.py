@@ -1,5 +1,6 @@
 """The files that a program may read: Python, its packages and the system's libraries."""
 
+import mimetypes
 import os
 import site
 import sys
@@ -13,8 +14,18 @@ _SYSTEM = (
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
     "/dev/urandom",
+    "/dev/random",
     "/nix/store",
     "/System/Library",
+)
+_TABLES = (  # that the standard library looks things up in; none says anything of the user
+    *mimetypes.knownfiles,
+    "/etc/os-release",
+    "/etc/protocols",
+    "/etc/services",
+    "/etc/ssl/certs",
+    "/usr/share/ca-certificates",
+    "/usr/share/locale",
 )
 
 
@@ -26,7 +37,8 @@ def package_folders() -> list[str]:
 def readable_paths() -> list[str]:
     # Never a whole prefix: a virtual environment may be the root of the user's project.
     python = (sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"))
-    return [path for path in (*_SYSTEM, *python, *package_folders()) if os.path.exists(path)]
+    paths = (*_SYSTEM, *_TABLES, *python, *package_folders())
+    return [str(path) for path in paths if os.path.exists(path)]
 
 
 def library_variables() -> dict[str, str]:

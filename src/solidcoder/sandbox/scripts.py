@@ -22,13 +22,21 @@ class Raised:
 
     kinds: tuple[str, ...]  # the names of its class and that class's bases
     traceback: str
+    is_denial: bool = False  # the sandbox caused it
 
     @staticmethod
     def of(message: Message) -> "Raised | None":
         kinds = message.get("raised")
         if not isinstance(kinds, list):
             return None
-        return Raised(tuple(map(str, kinds)), str(message.get("traceback", "")))
+        return Raised(tuple(map(str, kinds)), str(message.get("traceback", "")), is_denial(message))
+
+
+def is_denial(evidence: Message, working_folder: str = "") -> bool:
+    """A missing file counts if the user's own call, from that folder, would have found it."""
+    path = os.path.join(working_folder, str(evidence.get("missing", "")))
+    is_withheld = "missing" in evidence and os.path.isabs(path) and os.path.exists(path)
+    return "denied" in evidence or is_withheld
 
 
 MEDDLED = Raised((), "the program wrote to the judge's channel")

@@ -18,7 +18,7 @@ from solidcoder.sandbox.policy import Policy
 
 _ALLOWED = """
     read readv pread64 preadv write writev pwrite64 pwritev lseek close close_range dup dup2 dup3
-    pipe pipe2 recvfrom sendto shutdown getsockname fsync fdatasync ftruncate
+    pipe pipe2 recvfrom sendto shutdown getsockname fsync fdatasync ftruncate flock
     stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     brk munmap mremap mprotect madvise futex set_robust_list set_tid_address rseq membarrier
@@ -46,6 +46,9 @@ _FCNTL_COMMANDS = (  # not F_SETOWN, which would aim SIGIO at any process
     fcntl.F_SETFD,
     fcntl.F_GETFL,
     fcntl.F_SETFL,
+    fcntl.F_GETLK,
+    fcntl.F_SETLK,
+    fcntl.F_SETLKW,
 )
 _IOCTL_REQUESTS = (termios.FIONBIO, termios.FIONREAD, termios.FIOCLEX, termios.FIONCLEX)
 

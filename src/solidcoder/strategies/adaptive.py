@@ -18,7 +18,7 @@ async def run(attempt: Attempt, options: Options) -> None:
             await attempt.examine()
             await _repair(attempt, options, program)
         # A doubt that repairs did not lift is as likely the test's fault: not worth a new plan.
-        if (best := attempt.best) and best.status()[0] is not Status.FAILED:
+        if (best := attempt.best) and best.status()[0] is not Status.FAILED and not best.denial:
             return
 
 

@@ -3,6 +3,7 @@
 from enum import Enum
 
 from solidcoder.findings import Examination, Kind
+from solidcoder.judge.failures import denial
 from solidcoder.program import Status, Verdict, count
 from solidcoder.verification.oracle import Failure
 from solidcoder.verification.rig import Rig
@@ -20,6 +21,9 @@ class Trust(Enum):
 def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
     whose = "your harness's" if trust is Trust.USER else "a model-written"
     search, failure, rate = searched.search, searched.failure, 0.0
+    if failure and failure.shown.verdict is Verdict.DENIED:
+        reason = denial("a generated case", failure.shown.detail)
+        return Examination(Status.UNCHECKED, reason, None, search, denial=reason)
     if failure and searched.crashed_on_all and not _is_vouched_for(rig, failure):
         status, failure = Status.EXAMPLES_ONLY, None
         reason = "it crashes on every case of the harness, so those seem to be in the wrong form"

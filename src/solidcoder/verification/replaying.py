@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from solidcoder.findings import Kind
+from solidcoder.judge.denials import caught_denial
 from solidcoder.judge.excerpts import excerpt
 from solidcoder.judge.functions import Answer
 from solidcoder.problem import KeptCase
@@ -27,6 +29,10 @@ def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement
         oracle = Oracle(sandbox, rig, harness)
         judgement = oracle.judge(case, output, _CHECK_SECONDS)
         judgement = Sanitizer(sandbox, rig, code, oracle).review(case, judgement)
+    if isinstance(judgement, Failure) and rig.problem.function:
+        call, shown = f'{{"call": {case.data}}}'.encode(), judgement.shown
+        if caught := caught_denial(sandbox, rig.problem, code, call, shown.verdict):
+            judgement = Failure(case, replace(shown, verdict=Verdict.DENIED, detail=caught))
     expected, detail = excerpt(oracle.wanted(case)), ""
     if isinstance(judgement, Failure):
         shown = judgement.shown

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from solidcoder.sandbox.guest import function, loading, tape, values, wire
+from solidcoder.sandbox.guest import denials, function, loading, tape, values, wire
 
 HARNESS_FILE = "harness.py"
 PARTS = ("generate", "valid", "reference", "check", "largest")
@@ -255,7 +255,7 @@ def _is_deliberate(error: Exception, *, whoever_raised: bool = False) -> bool:
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
-    if not last or isinstance(error, _GIVING_UP):
+    if not last or isinstance(error, _GIVING_UP) or "denied" in denials.evidence(error):
         return False
     if whoever_raised:
         return True

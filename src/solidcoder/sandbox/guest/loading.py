@@ -6,6 +6,7 @@ import traceback
 from types import CodeType, ModuleType
 from typing import Any
 
+from solidcoder.sandbox.guest import denials
 from solidcoder.sandbox.guest.wire import Message
 
 PROGRAM_FILE = "solution.py"
@@ -40,6 +41,7 @@ def describe(error: BaseException, filename: str = PROGRAM_FILE) -> Message:
     if shown := SHOWN_AS.get(filename):
         lines = [line.replace(f'"{filename}"', f'"{shown}"', 1) for line in lines]
     return {
+        **denials.evidence(error),  # first, so that the worker sees it with no parsing
         "raised": [kind.__name__ for kind in type(error).__mro__],
         "arguments": [text[:1000] for text in error.args if type(text) is str],
         "traceback": "".join(line[:1000] for line in lines).rstrip(),

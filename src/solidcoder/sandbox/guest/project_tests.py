@@ -1,6 +1,5 @@
 """Run a project's pytest tests, and report on those that call the function."""
 
-import errno
 import inspect
 import os
 import re
@@ -8,7 +7,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from solidcoder.sandbox.guest import loading, wire
+from solidcoder.sandbox.guest import denials, loading, wire
 from solidcoder.sandbox.guest.project import Project
 
 _CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
@@ -37,7 +36,8 @@ class _Listener:
 
     def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
         error = call.excinfo and call.excinfo.value
-        is_moot = type(error).__name__ in ("Skipped", "SkipTest", "XFailed") or _is_denial(error)
+        is_moot = type(error).__name__ in ("Skipped", "SkipTest", "XFailed")
+        is_moot |= "denied" in denials.evidence(error)
         if call.when == "setup":
             used = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values()
             lasting = {each[-1] for each in used if each[-1].scope != "function"}
@@ -53,17 +53,6 @@ class _Listener:
             said = loading.describe(error)["traceback"]
             test |= {"failure": f"{item.name}\n{said}"[:_LONGEST], "is_claim": is_claim}
             test["source"] = source[:_LONGEST]
-
-
-def _is_denial(error: BaseException | None) -> bool:
-    """Did the sandbox cause it?"""
-    for _ in range(20):
-        if getattr(error, "errno", None) in (errno.EPERM, errno.EACCES, errno.EROFS):
-            return True
-        if getattr(error, "sqlite_errorname", "") in ("SQLITE_CANTOPEN", "SQLITE_READONLY"):
-            return True
-        error = error and (error.__cause__ or error.__context__)
-    return False
 
 
 def _configures_pytest(name: str) -> bool:

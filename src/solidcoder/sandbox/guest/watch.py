@@ -2,6 +2,7 @@
 
 import builtins
 import itertools
+import os
 import reprlib
 import sys
 from abc import ABC, abstractmethod
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
+from solidcoder.sandbox.guest import denials
 from solidcoder.sandbox.guest.loading import PROGRAM_FILE
 
 PROBE = "__reached__"
@@ -19,7 +21,9 @@ _DATA = (int, float, str, bytes, list, tuple, dict, set, frozenset, deque, type(
 
 
 def start(what: str) -> Callable[[], list[Any]]:
-    """Begin to watch "lines", "values" or "states", and return the way to ask what was seen."""
+    """Begin to watch "lines", "values", "states" or "denials"; returns the way to ask for them."""
+    if what == "denials":
+        return _denials()
     if what == "lines":
         reached: set[int] = set()
         setattr(builtins, PROBE, reached.add)
@@ -27,6 +31,22 @@ def start(what: str) -> Callable[[], list[Any]]:
     steps = _States() if what == "states" else _Changes()
     sys.settrace(steps.enter)
     return steps.seen
+
+
+def _denials() -> Callable[[], list[Any]]:
+    """Those that reach the program's or its project's code. A library's own are often harmless."""
+    met: list[dict[str, str]] = []
+    libraries = (os.path.dirname(os.__file__), "<")
+
+    def step(frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "exception" and len(met) < 100:
+            met.extend(filter(None, [denials.evidence(argument[1].with_traceback(argument[2]))]))
+        frame.f_trace_lines = False
+        file = frame.f_code.co_filename
+        return None if file.startswith(libraries) or "-packages/" in file else step
+
+    sys.settrace(step)
+    return lambda: met
 
 
 class _Step(NamedTuple):
