@@ -55,13 +55,18 @@ def test_xcodeeval_finds_its_tests_beside_it(grade, save):
     assert grade(rows.xcodeeval(), rows.SUM).passed
 
 
-def test_limits_are_the_problems_own(save):
-    def limits(row):
-        (task,) = load_benchmark(save("b.jsonl", row)).tasks.values()
-        return task.suite.limits
+def test_codecontests_limits_are_the_problems_own(save):
+    (task,) = load_benchmark(save("b.jsonl", rows.codecontests())).tasks.values()
+    assert task.suite.limits == Limits(1.5, 256)
 
-    assert limits(rows.codecontests()) == Limits(1.5, 256)
-    assert limits(rows.xcodeeval(unittests=rows.XCODEEVAL_TESTS)) == Limits(6, 256)
+
+@pytest.mark.parametrize("seconds", [1, 3])
+def test_xcodeeval_limits_are_its_judges_whatever_the_problem_states(save, seconds):
+    row = rows.xcodeeval(unittests=rows.XCODEEVAL_TESTS, time_limit=f"{seconds} seconds")
+    (task,) = load_benchmark(save("b.jsonl", row)).tasks.values()
+    assert task.suite.limits == Limits(6, 2048)
+    assert task.suite.other_limits == dict.fromkeys(["c", "cpp", "rust"], Limits(2, 2048))
+    assert (task.problem().rules.time_limit, task.problem().rules.memory_limit) == (seconds, 256)
 
 
 def test_a_contests_problems_are_told_apart(save):

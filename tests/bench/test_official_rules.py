@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import combinations
 
 import numpy
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solidcoder.bench import rules
+from solidcoder.bench import rules, text
 from solidcoder.bench.scores import pass_at_k
 
 
@@ -19,6 +20,9 @@ from solidcoder.bench.scores import pass_at_k
         (rules.apps_text, "1 2", "1\n2", False),
         (rules.apps_text, "YES", "yes", False),
         (rules.apps_text, "1", "", False),
+        (rules.apps_text, "-1 0", "-2 0", False),
+        (rules.apps_text, "0 1", "-0.0001 1", True),
+        (rules.apps_text, "nan 1", "NaN 1", False),
         (rules.apps_value, [[1, 2]], (1, 2), True),
         (rules.apps_value, [[[1, 2]]], [(1, 2)], True),
         (rules.apps_value, [1, 2], [1, 2], True),
@@ -81,3 +85,38 @@ def test_pass_at_k_is_the_share_of_draws_with_a_pass(passes, data):
 
 def test_pass_at_k_takes_large_counts():
     assert pass_at_k(10_000, 1, 5_000) == 0.5
+
+
+@given(st.text("ab \n\r\x85", max_size=30), st.text("ab ", max_size=30))
+def test_pieces_change_nothing(output, other):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "PIECE", 3)
+        assert list(text.tokens(output)) == output.split()
+        lines = [line.strip() for line in output.strip().split("\n")]
+        assert (list(text.lines(output)) or [""]) == lines
+        ours, theirs = output.split(), other.split()
+        assert (text.set_digest(ours) == text.set_digest(theirs)) == (set(ours) == set(theirs))
+
+
+@pytest.mark.parametrize("gap", " \n")
+@pytest.mark.parametrize(
+    "rule",
+    [
+        rules.apps_text,
+        rules.codecontests,
+        rules.livecodebench_text,
+        lambda expected, actual: rules.xcodeeval([expected], actual),
+        lambda _, actual: rules.apps_printed_value([1], actual),
+    ],
+)
+def test_a_long_output_is_never_held_as_a_list(monkeypatch, rule, gap):
+    for module in (text, rules):
+        monkeypatch.setattr(module, "PIECE", 64)
+    expected = gap.join(map(str, range(10_000, 20_000)))
+    actual = f"{expected}{gap}1\n"
+    tracemalloc.start()
+    try:
+        assert not rule(expected, actual)
+        assert tracemalloc.get_traced_memory()[1] < 5 * len(actual)
+    finally:
+        tracemalloc.stop()

@@ -12,6 +12,7 @@ class Grade:
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
     parts: dict[str, Verdict] = field(default_factory=dict)  # EvalPlus's "base" and "plus"
+    shared_process: bool = False  # the tests ran in the program's own process
 
     @property
     def passed(self) -> bool:

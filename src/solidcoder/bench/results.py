@@ -30,6 +30,7 @@ def result_row(sample: Sample, grade: Grade | Unscored) -> dict[str, Any]:
         "verdict": grade.verdict,
         "cpu_seconds": round(grade.cpu_seconds, 3),
         "memory_mb": round(grade.memory_mb, 1),
+        "shared_process": grade.shared_process,
         **{f"{name}_status": _STATUSES.get(part, "fail") for name, part in grade.parts.items()},
     }
 

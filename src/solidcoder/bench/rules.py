@@ -2,13 +2,17 @@
 
 import ast
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import zip_longest
+from math import isnan
 from typing import Any
 
 from solidcoder import syntax
+from solidcoder.bench.text import PIECE, lines, set_digest, tokens
 
 _ANY_CASE = ("yes", "no", "true", "false")
+_MOST_PADDING = 20  # times its length, in a value that is printed with indentation
 _UNREADABLE = (ValueError, TypeError, ArithmeticError, RecursionError)
 
 
@@ -59,6 +63,8 @@ def apps_printed_value(expected: Any, actual: str) -> bool:
     text = actual.strip()
     if any(isinstance(answer, str) and answer.strip() == text for answer in expected):
         return True
+    if len(text) > PIECE + _MOST_PADDING * len(repr(expected)):  # parsing it could take gigabytes
+        return False
     for read in (json.loads, _python_literal):
         try:
             return apps_value(expected, read(text))
@@ -76,66 +82,74 @@ def _python_literal(text: str) -> Any:
 
 def apps_text(expected: str, actual: str) -> bool:
     """Its last two tries ignore the order of lines and of tokens, and their repeats."""
-    wanted, given = _filled_lines(expected), _filled_lines(actual)
-    if wanted == given or _token_sets(wanted, str) == _token_sets(given, str):
+
+    def close(a: str, b: str) -> bool:
+        return _close(float(a), float(b), 1e-5, 1e-8)
+
+    if expected == actual or _pairwise(_filled_lines(expected), _filled_lines(actual), str.__eq__):
+        return True
+    if _token_sets(expected, str) == _token_sets(actual, str):
         return True
     try:
-        if _token_sets(wanted, _rounded) == _token_sets(given, _rounded):
+        if _token_sets(expected, _rounded) == _token_sets(actual, _rounded):
             return True
-        return _close(list(map(float, wanted)), list(map(float, given)), 1e-5, 1e-8)
+        return _pairwise(_filled_lines(expected), _filled_lines(actual), close)
     except ValueError:
         return False
 
 
-def _filled_lines(text: str) -> list[str]:
-    return [stripped for line in text.split("\n") if (stripped := line.strip())]
+def _filled_lines(text: str) -> Iterator[str]:
+    return filter(None, lines(text))
 
 
-def _token_sets(lines: list[str], read: Callable[[str], object]) -> set[frozenset[object]]:
-    return {frozenset(map(read, line.split())) for line in lines}
+def _token_sets(text: str, read: Callable[[str], str]) -> int:
+    """Stands for the set of each line's set of tokens."""
+    return set_digest(hex(set_digest(map(read, tokens(line)))) for line in _filled_lines(text))
 
 
-def _rounded(token: str) -> float:
-    return round(float(token), 3)
+def _rounded(token: str) -> str:
+    if isnan(number := float(token)):
+        raise ValueError("equals nothing")
+    return (round(number, 3) + 0.0).hex()  # the sum turns -0.0 into 0.0
 
 
 def codecontests(expected: str, actual: str) -> bool:
-    wanted, given = expected.lower().split(), actual.lower().split()
-    return _pairwise(wanted, given, lambda a, b: _distance(a, b) < Decimal("1e-5"))
+    def alike(a: str, b: str) -> bool:
+        return a == b or a.lower() == b.lower() or _distance(a, b) < Decimal("1e-5")
+
+    return expected == actual or _pairwise(tokens(expected), tokens(actual), alike)
 
 
 def xcodeeval(answers: Sequence[str], actual: str) -> bool:
     def alike(a: str, b: str) -> bool:
+        if a == b:
+            return True
         if a.lower() in _ANY_CASE:
             return a.lower() == b.lower()
         return _distance(a, b) <= Decimal("1e-12")
 
-    given = actual.split()
-    return any(_pairwise(answer.split(), given, alike) for answer in answers)
+    return actual in answers or any(_pairwise(tokens(a), tokens(actual), alike) for a in answers)
 
 
 def livecodebench_text(expected: str, actual: str) -> bool:
     def alike(a: str, b: str) -> bool:
         try:
-            return list(map(Decimal, a.split())) == list(map(Decimal, b.split()))
+            return a == b or _pairwise(tokens(a), tokens(b), lambda x, y: Decimal(x) == Decimal(y))
         except ArithmeticError:
             return False
 
-    def lines(text: str) -> list[str]:
-        return [line.strip() for line in text.strip().split("\n")]
-
-    return _pairwise(lines(expected), lines(actual), alike)
+    return expected == actual or _pairwise(lines(expected), lines(actual), alike)
 
 
 def livecodebench_value(expected: Any, actual: Any) -> bool:
     return bool(_listed(actual) == expected)
 
 
-def _pairwise(wanted: list[str], given: list[str], alike: Callable[[str, str], bool]) -> bool:
-    return wanted == given or (
-        len(wanted) == len(given)
-        and all(a == b or alike(a, b) for a, b in zip(wanted, given, strict=True))
-    )
+def _pairwise(
+    wanted: Iterable[str], given: Iterable[str], alike: Callable[[str, str], bool]
+) -> bool:
+    pairs = zip_longest(wanted, given)
+    return all(a is not None and b is not None and alike(a, b) for a, b in pairs)
 
 
 def _distance(a: str, b: str) -> Decimal:

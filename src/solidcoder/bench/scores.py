@@ -24,6 +24,7 @@ class Tally:
     passed_base: Counter[str] | None = None  # EvalPlus's original tests alone
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     unscored: Counter[str] = field(default_factory=Counter)  # by reason
+    shared_process: int = 0  # samples whose tests ran in their own process
 
     def add(self, task_id: str, grade: Grade | Unscored) -> None:
         if isinstance(grade, Unscored):
@@ -32,6 +33,7 @@ class Tally:
         self.scored[task_id] += 1
         self.passed[task_id] += grade.passed
         self.verdicts[grade.verdict] += 1
+        self.shared_process += grade.shared_process
         if "base" in grade.parts:
             self.passed_base = self.passed_base or Counter()
             self.passed_base[task_id] += grade.parts["base"] is Verdict.PASSED

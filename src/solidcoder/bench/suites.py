@@ -26,9 +26,12 @@ class ScriptSuite:
     script: str
     limits: Limits
     helpers: str = ""  # code that the script relies on
-    imports: Sequence[str] = ()  # statements that the benchmark puts before every program
-    # The script passes each call as source text, for arguments that are not plain data.
+    imports: tuple[str, ...] = ()  # statements that the benchmark puts before every program
+    canonical: str = ""  # the benchmark's own program, which shows where the script can run
+    values_only: bool = False  # the script is known to look at nothing but returned values
+    # The script passes each call as source text, for arguments that only the program can make.
     calls_as_text: bool = False
+    quoted: str = ""  # the script in that form, if it has one
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
-"""Run a test script in a process of its own, and carry its calls to the program."""
+"""Run a test script: in a process of its own with its calls carried across, or in the program's."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
+from solidcoder.judge.failures import Cost, ProgramFailed, check_limits
 from solidcoder.judge.functions import Target
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
 from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.scripts import Raised, parse_message
+from solidcoder.sandbox.scripts import MEDDLED, Raised, parse_message
 
 
 class End(Enum):
@@ -52,11 +54,43 @@ def run_test_script(
             if "objection" in message:
                 objected()
                 continue
-            try:
-                end, line = End(message["end"]), int(message.get("line", 0))
-            except (KeyError, TypeError, ValueError, OverflowError):
-                break
-            if (raised := Raised.of(message)) and raised.kinds:
-                return ScriptEnd(end, line, raised.traceback, raised.kinds[0])
-            return ScriptEnd(end)
+            if end := _end_of(message):
+                return end
+            break
         return ScriptEnd(End.TEST_DIED, traceback=f"the test {tester.end().describe()}")
+
+
+def run_beside_program(
+    sandbox: Sandbox,
+    source: str,
+    helpers: str,
+    target: Target,
+    code: str,
+    limits: Limits,
+    cost: Cost,
+) -> ScriptEnd:
+    """The program can then read the script, and tamper with it. Raises ProgramFailed."""
+    seal = secrets.token_hex(16)
+    task = {"mode": "together", "source": source, "helpers": helpers, "program": code}
+    with sandbox.start(task | vars(target) | {"seal": seal}, limits) as child:
+        payload = child.receive()
+    cost.add(child.end())
+    check_limits(child.end(), limits)
+    if payload is None:
+        raise ProgramFailed.by_ending(child.end(), limits)
+    message = parse_message(payload)
+    if message.get("seal") != seal or not (end := _end_of(message)):
+        raise ProgramFailed.by_raising(MEDDLED)
+    if end.end is End.PROGRAM_RAISED:
+        raise ProgramFailed.by_raising(Raised.of(message) or MEDDLED)
+    return end
+
+
+def _end_of(message: wire.Message) -> ScriptEnd | None:
+    try:
+        end, line = End(message["end"]), int(message.get("line", 0))
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    if (raised := Raised.of(message)) and raised.kinds:
+        return ScriptEnd(end, line, raised.traceback, raised.kinds[0])
+    return ScriptEnd(end)

@@ -86,6 +86,7 @@ def document(survey: Survey, tally: Tally, ks: list[int]) -> dict[str, Any]:
         "samples": tally.scored.total(),
         "passed": tally.passed.total(),
         "verdicts": {verdict: tally.verdicts[verdict] for verdict in _seen(tally)},
+        "shared_process": tally.shared_process,
         "not_scored": dict(tally.unscored),
         "tasks_without_samples": survey.without_samples(),
         "too_few_samples_for": [k for k in ks if f"pass@{k}" not in scores],
@@ -100,6 +101,8 @@ def show_score(terminal: Terminal, survey: Survey, tally: Tally, ks: list[int]) 
     tasks = f"{len(tally.scored):,} of {count(len(survey.benchmark.ids), 'task')}"
     verdicts = ", ".join(f"{tally.verdicts[verdict]:,} {verdict}" for verdict in _seen(tally))
     terminal.say(f"{count(tally.scored.total(), 'sample')} of {tasks}: {verdicts or 'none scored'}")
+    if shared := tally.shared_process:
+        terminal.say(f"For {count(shared, 'sample')}, the tests ran in the sample's own process.")
     for reason, samples in tally.unscored.items():
         terminal.say((f"{count(samples, 'sample')} not scored, as {reason}", "yellow"))
 

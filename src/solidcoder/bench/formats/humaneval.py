@@ -1,6 +1,7 @@
 """HumanEval and the sets in its form: a prompt to complete, and a script that tests it."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,12 @@ from pydantic import Field
 
 from solidcoder import syntax
 from solidcoder.bench.fields import Fields, TaskId
-from solidcoder.bench.formats import problems
-from solidcoder.bench.suites import MEMORY_MB, ScriptSuite, Suite
+from solidcoder.bench.formats import problems, scripts
+from solidcoder.bench.suites import MEMORY_MB, Suite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task, Unscored
 from solidcoder.sandbox.limits import Limits
 
 _LIMITS = Limits(3, MEMORY_MB)
-UNSTATED_LIMITS = Limits(10, MEMORY_MB)  # for MBPP and the -ET sets, which come with no evaluator
 
 
 class Prompted(Fields):
@@ -30,24 +30,25 @@ class Prompted(Fields):
             return self.prompt if self.prompt.endswith("\n") else self.prompt + "\n"
         return self.prompt.rstrip() + "\n    ...\n"
 
+    def solution(self) -> str:
+        return self.prompt + self.canonical_solution if self.canonical_solution else ""
+
     def task(self, suite: Suite | Unscored) -> Task:
         return Task(
             self.task_id,
             partial(problems.from_stub, self.prompt, self.entry_point, asserts=self.sample_io),
             suite,
             aliases=tuple(re.findall(r"^[A-Za-z]+[/_](\d+)", self.task_id)),
-            solutions=(self.prompt + self.canonical_solution,) if self.canonical_solution else (),
+            solutions=(self.solution(),) if self.canonical_solution else (),
             before_body=self.prompt,
             before_program=self.as_module(),
         )
 
-    def scripted(
-        self, tests: str, limits: Limits, ending: str = "", imports: tuple[str, ...] = ()
-    ) -> Task:
+    def scripted(self, tests: str, limits: Limits, imports: tuple[str, ...] = ()) -> Task:
         if not tests.strip():
             return self.task(NO_HIDDEN_TESTS)
-        script = f"{tests}\n{ending}"
-        return self.task(ScriptSuite(self.entry_point, script, limits, self.as_module(), imports))
+        suite = scripts.suite(self.entry_point, tests, limits, self.as_module(), self.solution())
+        return self.task(replace(suite, imports=imports))
 
 
 class _Checked(Prompted):
@@ -60,12 +61,12 @@ class _Extended(Prompted):
 
 def read(fields: dict[str, Any]) -> Task:
     row = _Checked.model_validate(fields)
-    return row.scripted(row.test or "", _LIMITS, f"check({row.entry_point})")
+    return row.scripted(row.test or "", _LIMITS)
 
 
 def read_extended(fields: dict[str, Any]) -> Task:
     row = _Extended.model_validate(fields)
-    return row.scripted("\n".join(row.test_case_list), UNSTATED_LIMITS)
+    return row.scripted("\n".join(row.test_case_list), scripts.UNSTATED_LIMITS)
 
 
 def read_typed_mbpp(fields: dict[str, Any]) -> Task:

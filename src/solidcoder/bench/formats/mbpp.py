@@ -1,8 +1,7 @@
-"""MBPP, full, sanitized and -ET: a sentence, and asserts that alone name the function."""
+"""MBPP and the sets in its form: a sentence, and asserts that alone name the function."""
 
 import ast
-import builtins
-from collections.abc import Set
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,12 +9,10 @@ from pydantic import AliasChoices, Field
 
 from solidcoder import syntax
 from solidcoder.bench.fields import Fields, TaskId
-from solidcoder.bench.formats import problems
-from solidcoder.bench.formats.humaneval import UNSTATED_LIMITS
+from solidcoder.bench.formats import problems, scripts
 from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task, Unscored
 
-_BUILTINS = frozenset(dir(builtins))
 _MODULES = ("import math", "import sys")  # some tests use what only the solution imports
 
 
@@ -24,57 +21,48 @@ class _Row(Fields):
     text: str = Field(validation_alias=AliasChoices("text", "prompt"))
     code: str = ""
     test_list: list[str]
+    test: str | None = None  # a script with the tests that MBPP+ adds
     test_setup_code: str | None = None
     test_imports: list[str] | None = None
 
 
 def read(fields: dict[str, Any]) -> Task:
     row = _Row.model_validate(fields)
-    tests = syntax.statements("\n".join(row.test_list))
+    tests = syntax.statements("\n".join(row.test_list) or row.test or "")
     name = _function_tested(tests, row.code)
     # The first assert is the customary example: nothing else tells a model the function's name.
     prose = "\n".join([row.text, *row.test_list[:1]])
     return Task(
         row.task_id,
         partial(problems.from_signature, row.code, name or "solution", prose),
-        _suite(row, name, tests) if row.test_list else NO_HIDDEN_TESTS,
+        _suite(row, name),
         aliases=(f"Mbpp/{row.task_id}",),
         solutions=(row.code,) if row.code else (),
     )
 
 
 def _function_tested(tests: list[ast.stmt], solution: str) -> str | None:
-    called = [call.func.id for call in _calls(tests) if isinstance(call.func, ast.Name)]
+    calls = [node for test in tests for node in ast.walk(test) if isinstance(node, ast.Call)]
+    called = [call.func.id for call in calls if isinstance(call.func, ast.Name)]
     defined = {s.name for s in syntax.statements(solution) if isinstance(s, ast.FunctionDef)}
     likeliest = [name for name in called if name in defined]
-    return next(iter(likeliest or [name for name in called if name not in _BUILTINS]), None)
+    return next(iter(likeliest or [name for name in called if name not in syntax.BUILTINS]), None)
 
 
-def _suite(row: _Row, name: str | None, tests: list[ast.stmt]) -> ScriptSuite | Unscored:
+def _suite(row: _Row, name: str | None) -> ScriptSuite | Unscored:
+    if not (row.test_list or row.test):
+        return NO_HIDDEN_TESTS
     if name is None:
         return Unscored("the task's tests are not Python, or call no function")
     imports = "\n".join([*_MODULES, *(row.test_imports or ())])
+    # Some of EvalPlus's scripts call the function `candidate`.
+    added = [f"candidate = {name}", row.test] if row.test else []
+    tests = "\n".join([row.test_setup_code or "", *row.test_list, *added])
+    suite = scripts.suite(name, tests, scripts.UNSTATED_LIMITS, imports, row.code)
+    if row.test or not (asserts := syntax.parse_printable("\n".join(row.test_list))):
+        return suite
     setup = (row.test_setup_code or "").replace("\r\n", "\n")
-    script = "\n".join([setup, *row.test_list])
-    known = _BUILTINS | {name} | _bound(syntax.statements(f"{imports}\n{script}"))
-    if syntax.globals_read(script) <= known and not _passes_code(tests):
-        return ScriptSuite(name, script, UNSTATED_LIMITS, imports)
-    quoted = _CallsAsText(name, setup).visit(ast.Module(tests, []))
-    return ScriptSuite(name, ast.unparse(quoted), UNSTATED_LIMITS, imports, calls_as_text=True)
-
-
-def _passes_code(tests: list[ast.stmt]) -> bool:
-    """Is an argument a class such as `int`, or a lambda? Only data crosses between processes."""
-    arguments = [argument for call in _calls(tests) for argument in call.args]
-    return any(isinstance(a, ast.Lambda) or getattr(a, "id", "") in _BUILTINS for a in arguments)
-
-
-def _calls(tests: list[ast.stmt]) -> list[ast.Call]:
-    return [node for test in tests for node in ast.walk(test) if isinstance(node, ast.Call)]
-
-
-def _bound(statements: list[ast.stmt]) -> Set[str]:
-    return {name for statement in statements for name in syntax.names_bound(statement)}
+    return replace(suite, quoted=ast.unparse(_CallsAsText(name, setup).visit(asserts)))
 
 
 class _CallsAsText(ast.NodeTransformer):

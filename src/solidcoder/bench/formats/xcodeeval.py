@@ -1,7 +1,6 @@
 """xCodeEval's program synthesis: descriptions in one file, tests in another or in the row."""
 
 import re
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,13 +14,14 @@ from solidcoder.bench.rows import read_json
 from solidcoder.bench.suites import Case, StdinSuite
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.errors import InputError
-from solidcoder.judge.failures import limits_of
 from solidcoder.problem import Rules
+from solidcoder.sandbox.limits import Limits
 
 TESTS_FILE = "unittest_db.json"
 _NO_TESTS = Unscored(f"the task has no hidden tests in its row or in a {TESTS_FILE} beside it")
-_STRETCH = 3  # of the time limit, by ExecEval, the official judge
-_UNSTRETCHED = ("c", "cpp", "rust")
+# ExecEval, the official judge, never reads a problem's own limits.
+_LIMITS = Limits(6, 2048)
+_OTHER_LIMITS = dict.fromkeys(("c", "cpp", "rust"), Limits(2, 2048))
 
 
 class Tests:
@@ -71,10 +71,8 @@ def read(fields: dict[str, Any]) -> Task:
         for test in row.unittests or ()
     ]
     stated = Rules(_amount(row.time_limit), int(_amount(row.memory_limit) or 0) or None)
-    stretched = replace(stated, time_limit=stated.time_limit and stated.time_limit * _STRETCH)
     examples = list(map(Case, row.sample_inputs or (), row.sample_outputs or ()))
-    own_limits = dict.fromkeys(_UNSTRETCHED, limits_of(stated))
-    suite = StdinSuite(cases, rules.xcodeeval, limits_of(stretched), other_limits=own_limits)
+    suite = StdinSuite(cases, rules.xcodeeval, _LIMITS, other_limits=_OTHER_LIMITS)
     return Task(
         row.src_uid,
         partial(problems.from_stdin, _statement(row), examples, stated),

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from solidcoder.sandbox.guest import fingerprints, loading, nodes, values, watch, wire
+from solidcoder.sandbox.guest import arrays, fingerprints, loading, nodes, values, watch, wire
 
 
 def run(task: wire.Message) -> NoReturn:
@@ -123,6 +123,8 @@ def _call_in_batch(
 
 
 def _call(function: Callable[..., Any], request: wire.Message) -> wire.Message:
+    if request.get("arrays"):
+        arrays.carry()
     positional = values.decode(request["call"])
     named = {name: values.decode(data) for name, data in request.get("named", {}).items()}
     reply = {"value": values.encode(function(*positional, **named))}

@@ -14,13 +14,23 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from solidcoder.sandbox.guest import command, function, harness, scratch, script, tester, wire
+from solidcoder.sandbox.guest import (
+    command,
+    function,
+    harness,
+    scratch,
+    script,
+    tester,
+    together,
+    wire,
+)
 from solidcoder.sandbox.guest.confine import Confinement
 
 _MODES: dict[str, Callable[[wire.Message], int]] = {
     "script": script.run,
     "function": function.run,
     "tester": tester.run,
+    "together": together.run,
     "harness": harness.run,
 }
 _OFTEN_IMPORTED = ("bisect", "copy", "heapq", "math", "re", "string", "typing")

@@ -6,9 +6,9 @@ import random
 import sys
 from typing import Any, NoReturn
 
-from solidcoder.sandbox.guest import loading, values, wire
+from solidcoder.sandbox.guest import arrays, loading, units, values, wire
 
-_TEST_FILE = "test.py"
+TEST_FILE = "test.py"
 _compiled = functools.cache(loading.compile_source)
 
 
@@ -24,6 +24,8 @@ class _Program:
         if self._plain_only and not values.is_plain([positional, named]):
             raise NotImplementedError("only plain data can be passed to the program")
         request: wire.Message = {"call": values.encode(list(positional))}
+        if not self._plain_only:
+            request["arrays"] = True
         if named:
             request["named"] = {name: values.encode(value) for name, value in named.items()}
         arguments = [*positional, *named.values()]
@@ -68,16 +70,26 @@ def _test(task: wire.Message) -> wire.Message:
         namespace[name] = program
         if owner := task["owner"]:
             namespace[owner] = type(owner, (), {name: program})
-        exec(_compiled(task["source"], _TEST_FILE), namespace)
+        script = _compiled(task["source"], TEST_FILE)
+        if task["plain_only"]:
+            exec(script, namespace)
+        else:
+            arrays.carry()
+            units.run(script, task["source"], namespace)
     except BaseException as error:
         if error is program.raised:
             return {"end": "program raised"}
         if isinstance(error, SystemExit) and not error.code:
             return {"end": "finished"}
-        frames = loading.frames_in(error, _TEST_FILE)
-        return {
-            "end": "assertion failed" if isinstance(error, AssertionError) else "test raised",
-            "line": frames[-1].lineno if frames else 0,
-            **loading.describe(error, _TEST_FILE),
-        }
+        return failure(error)
     return {"end": "finished"}
+
+
+def failure(error: BaseException) -> wire.Message:
+    """The report of a script that an error of its own has ended."""
+    frames = loading.frames_in(error, TEST_FILE)
+    return {
+        "end": "assertion failed" if isinstance(error, AssertionError) else "test raised",
+        "line": frames[-1].lineno if frames else 0,
+        **loading.describe(error, TEST_FILE),
+    }
