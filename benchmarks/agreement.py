@@ -186,7 +186,8 @@ def apps(setting: Setting) -> bool:
             return reason
         suite = benchmark.find(str(row["task_id"])).suite
         if isinstance(suite, StdinSuite):
-            by_tokens = replace(suite, match=partial(outputs_match, rules=Rules()))
+            of_record = Rules(tolerance=1e-6, numbers="decimals")
+            by_tokens = replace(suite, match=partial(outputs_match, rules=of_record))
             again = pool.submit(grade_program, by_tokens, row["completion"]).result()
             if again.passed == row["passed_hidden"]:
                 lenient = "accepts" if row["passed"] else "rejects"

@@ -59,6 +59,19 @@ def test_scores_and_rows(command, save, benchmark, results):
     assert written[0]["verdict"] == "time limit"
 
 
+def test_a_shared_process_is_told(command, save, results):
+    uses_folder = rows.humaneval(
+        1, test="import os\ndef check(f):\n    assert f(os.listdir()) == []\n"
+    )
+    samples = save("s.jsonl", sample(0, rows.RIGHT), sample(1, rows.RIGHT))
+    done = command("grade", save("b.jsonl", rows.humaneval(), uses_folder), samples, "-o", results)
+    assert [(r["passed"], r["shared_process"]) for r in read(results)] == [
+        (True, False),
+        (True, True),
+    ]
+    assert "For 1 sample, the tests ran in the sample's own process." in done.out
+
+
 def test_evalplus_shows_base_apart(command, save, results):
     samples = save("s.jsonl", sample(0, "    return [2 * abs(v) for v in values]\n"))
     done = command("grade", save("b.jsonl", rows.evalplus()), samples, "-o", results)

@@ -36,7 +36,7 @@ class _Common(Fields):
     def task(self, public: list[Case], hidden: list[Case]) -> Task:
         seconds = self.time_limit and self.time_limit.seconds + self.time_limit.nanos / 1e9
         megabytes = (self.memory_limit_bytes or 0) // 10**6
-        stated = Rules(seconds or None, megabytes or None, tolerance=1e-5)
+        stated = Rules(seconds or None, megabytes or None, tolerance=1e-5, numbers="decimals")
         suite = StdinSuite(public + hidden, rules.codecontests, limits_of(stated))
         task_id, *aliases = self._ids()
         problem = partial(problems.from_stdin, self.description, public, stated)
