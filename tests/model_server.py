@@ -4,11 +4,12 @@
         options = ModelOptions("openai:test", base_url=server.url)
 
 It answers in the format of the API that was called: OpenAI's two, Anthropic's or Google's.
+A reply's text is streamed where the request asks for that.
 """
 
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -30,6 +31,10 @@ class Request:
         messages = self.body.get("messages") or self.body.get("input") or self.body["contents"]
         content = messages[-1].get("parts") or messages[-1]["content"]
         return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+    @property
+    def streamed(self) -> bool:
+        return bool(self.body.get("stream")) or ":streamGenerateContent" in self.path
 
 
 class Response(NamedTuple):
@@ -73,7 +78,7 @@ def reply_body(request: Request, text: str) -> dict[str, Any]:
     """The body of a reply, in the format of the API that the request went to."""
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     message = {"id": "reply", "type": "message", "role": "assistant"}
-    if ":generateContent" in request.path:
+    if "generatecontent" in request.path.lower():
         content = {"role": "model", "parts": [{"text": text}]}
         counts = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
         return {
@@ -87,6 +92,45 @@ def reply_body(request: Request, text: str) -> dict[str, Any]:
         output = [{**message, "content": [{"type": "output_text", "text": text}]}]
         return {"id": "1", "model": "test", "status": "completed", "output": output, "usage": usage}
     return completion(text)
+
+
+def reply_events(request: Request, text: str) -> list[dict[str, Any]]:
+    """The same reply as a stream: an opening, the text in two halves, and the ending."""
+    body, halves = reply_body(request, text), (text[: len(text) // 2], text[len(text) // 2 :])
+    if "candidates" in body:
+        counts = {"usageMetadata": {"promptTokenCount": INPUT_TOKENS}}
+        parts = [{"text": "hm", "thought": True}, *({"text": half} for half in halves)]
+        pieces = [counts | {"candidates": [{"content": {"parts": [part]}}]} for part in parts]
+        return [*pieces, body | {"candidates": [{"finishReason": "STOP"}]}]
+    if "content" in body:
+        counts = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
+        opening = body | {"content": [], "stop_reason": None, "usage": counts}
+        deltas = [{"type": "text_delta", "text": half} for half in halves]
+        ending = {"delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": OUTPUT_TOKENS}}
+        return [
+            {"type": "message_start", "message": opening},
+            *({"type": "content_block_delta", "index": 0, "delta": delta} for delta in deltas),
+            {"type": "message_delta", **ending},
+            {"type": "message_stop"},
+        ]
+    if "output" in body:
+        return [
+            {"type": "response.created", "response": {"status": "in_progress", "output": []}},
+            *({"type": "response.output_text.delta", "delta": half} for half in halves),
+            {"type": "response.completed", "response": body},
+        ]
+    deltas = [{"role": "assistant"}, *({"content": half} for half in halves)]
+    is_counted = request.body.get("stream_options", {}).get("include_usage")
+    return [
+        *({"choices": [{"delta": delta, "finish_reason": None}]} for delta in deltas),
+        {"choices": [{"delta": {}, "finish_reason": "stop"}]},
+        {"choices": [], "usage": body["usage"] if is_counted else None},
+    ]
+
+
+def stream(events: Iterable[object], tail: str = "") -> Response:
+    data = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+    return Response(200, {"Content-Type": "text/event-stream"}, data + tail)
 
 
 class ModelServer:
@@ -117,6 +161,8 @@ class ModelServer:
             # Raised again in the test's thread. A 400 is not retried, so the test ends soon.
             self._failures.append(failure)
             return error(400, "The test's respond function failed.")
+        if isinstance(answer, str) and request.streamed:
+            return stream(reply_events(request, answer))
         if isinstance(answer, str):
             return Response(200, {}, reply_body(request, answer))
         return Response(*answer)

@@ -23,6 +23,7 @@ class ProviderError(SolidcoderError):
     """The model could not be reached, or refused the request."""
 
     affects_every_call = False  # as a bad key does, and a prompt that is too long does not
+    affects_one_prompt = False  # as a content filter does, and an outage does not
 
 
 class SandboxError(SolidcoderError):

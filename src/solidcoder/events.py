@@ -58,6 +58,7 @@ class CallFinished:
     usage: Usage  # of this call alone
     seconds: float = field(default=0.0, compare=False)
     starved: bool = False  # it was cut off because the budget had little left
+    lost: str | None = None  # why a call that was paid for has no reply
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pytest
 from model_server import Answer, ModelServer, Request, in_order
 
-from solidcoder.events import Event
+from solidcoder.events import Event, Notice
 from solidcoder.models import Budget, ModelOptions, Reply, open_model
 from solidcoder.models.endpoint import CUSTOM_KEY_VARIABLE
 from solidcoder.models.providers import PROVIDERS
@@ -41,6 +41,15 @@ def slept(monkeypatch: pytest.MonkeyPatch) -> list[float]:
     return waits
 
 
+@pytest.fixture(params=["openai", "openrouter", "anthropic", "google"])
+def hosted(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> str:
+    """A model of each provider, which the loopback server stands in for."""
+    provider = PROVIDERS[request.param]
+    monkeypatch.setitem(PROVIDERS, request.param, replace(provider, url="http://127.0.0.1"))
+    monkeypatch.setenv(provider.key_variables[0], "a-made-up-key")
+    return f"{request.param}:m"
+
+
 @dataclass
 class Chat:
     """A server, and what came of asking it."""
@@ -66,6 +75,11 @@ class Chat:
 
     def sent(self, parameter: str) -> list[Any]:
         return [request.body.get(parameter) for request in self.server.requests]
+
+    @property
+    def notices(self) -> list[str]:
+        """Those after the one that names the model."""
+        return [notice.text for notice in self.seen(Notice)[1:]]
 
     def seen(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]

@@ -4,10 +4,10 @@ import threading
 
 import httpx2
 import pytest
-from model_server import HANG_UP, ModelServer, error
+from model_server import HANG_UP, ModelServer, completion, error
 
 from solidcoder.errors import BudgetSpent, ProviderError
-from solidcoder.events import CallStarted, Notice, Waiting
+from solidcoder.events import CallStarted, Waiting
 from solidcoder.models import Budget, ModelOptions, open_model, transport
 
 OPENAI, ANTHROPIC, GOOGLE = EVERY_API = ("openai:m", "anthropic:m", "google:m")
@@ -161,7 +161,47 @@ def test_a_refused_setting_is_dropped_for_good(serve, name, option, value, refus
     chat = serve(refusal, "ok")
     chat.ask("one", "two", name=name, **{option: value})
     assert chat.sent(option) == [value, None, None]
-    assert [option.replace("_", " ") in notice.text for notice in chat.seen(Notice)[1:]] == [True]
+    assert [option.replace("_", " ") in notice for notice in chat.notices] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("anthropic:claude-sonnet-5-6", {"temperature": 0}),
+        ("anthropic:claude-sonnet-4-6", {"temperature": 0, "reasoning_effort": "low"}),
+        ("google:gemini-3.8-flash", {"temperature": 0}),
+        ("openai:gpt-5", {"temperature": 0, "reasoning_effort": "low"}),
+    ],
+)
+def test_a_temperature_is_sent_or_else_said_to_be_left_out(serve, name, options):
+    chat = serve("ok")
+    chat.ask("one", "two", name=name, **options)
+    is_sent = "'temperature'" in str(chat.server.requests[0].body)
+    assert ["temperature" in notice for notice in chat.notices] == ([] if is_sent else [True])
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "is_told"),
+    [
+        ("google:gemini-2.0-flash", "high", True),
+        ("google:gemini-2.0-flash", "none", False),
+        ("google:gemini-2.5-pro", "high", False),
+        ("google:gemini-2.5-pro", "none", True),
+        ("anthropic:claude-sonnet-4-6", "none", False),
+    ],
+)
+def test_an_effort_that_a_model_cannot_take_is_told(serve, name, effort, is_told):
+    chat = serve("ok")
+    chat.ask(name=name, reasoning_effort=effort)
+    assert ["effort" in notice for notice in chat.notices] == [True] * is_told
+
+
+def test_a_router_may_neither_cut_a_prompt_nor_ignore_a_setting_in_silence(serve):
+    chat = serve(error(404, "No endpoints found that can handle the requested parameters."), "ok")
+    chat.ask("one", "two", name="openrouter:a/b", temperature=0)
+    assert chat.sent("plugins") == [[{"id": "context-compression", "enabled": False}]] * 3
+    assert chat.sent("provider") == [{"require_parameters": True}, None, None]
+    assert ["temperature may be ignored" in notice for notice in chat.notices] == [True]
 
 
 def test_the_limit_changes_its_name_when_refused(serve):
@@ -176,8 +216,6 @@ def test_the_limit_changes_its_name_when_refused(serve):
     [
         (OPENAI, error(400, "max_tokens is too large: 32000. It supports at most 16,384."), 16_383),
         (OPENAI, error(400, "Invalid max_tokens value"), 16_000),
-        (OPENAI, error(402, "Use fewer max_tokens: you asked 32000, but can afford 900"), 899),
-        (OPENAI, error(429, "Request too large on tokens per min (TPM): Limit 30000"), 16_000),
         (ANTHROPIC, error(400, "max_tokens: 32000 > 8192, the most output tokens allowed"), 8191),
     ],
 )
@@ -185,6 +223,45 @@ def test_a_refused_limit_is_lowered_for_good(serve, name, refusal, limit):
     chat = serve(refusal, "ok")
     chat.ask("one", "two", name=name)
     assert chat.sent("max_tokens") == [32_000, limit, limit]
+
+
+WINDOW = "This model's maximum context length is 32768 tokens"
+LITTLE_CREDIT = error(402, "Use fewer max_tokens: you asked 32000, but can afford 900")
+
+
+@pytest.mark.parametrize(
+    ("refusal", "limit"),
+    [
+        (error(400, f"{WINDOW} and your request has 1200 input tokens (32000 > 31568)."), 31_568),
+        (error(400, f"{WINDOW}: 1,200 of text input, 32,000 in the output."), 31_568),
+        (error(400, f"{WINDOW}: 1200 tokens from the input and 32000 for the completion."), 31_568),
+        (error(400, "`max_tokens` exceed context limit: 180000 + 32000 > 200000"), 20_000),
+        (error(400, f"{WINDOW}. You asked for 32000, with at least 769 input tokens."), 29_668),
+        (error(413, "Request too large on tokens per minute: Limit 6000, Requested 33000"), 5000),
+        (error(429, "Request too large on tokens per min (TPM): Limit 30000"), 16_000),
+        (LITTLE_CREDIT, 899),
+    ],
+)
+def test_a_limit_is_fitted_to_room_that_varies_for_one_call_only(serve, refusal, limit):
+    chat = serve(refusal, "ok")
+    chat.ask("x" * 3000, "two")
+    assert chat.sent("max_tokens") == [32_000, limit, 32_000]
+    assert ["output limit" in notice for notice in chat.notices] == [True]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "words"),
+    [
+        (LITTLE_CREDIT, "quota"),
+        (error(400, f"{WINDOW} (32000 in the messages, 32000 in the completion)."), "context"),
+    ],
+)
+def test_a_reply_that_was_left_too_little_room_is_not_the_models_fault(serve, refusal, words):
+    usage = {"prompt_tokens": 32_000, "completion_tokens": 700}
+    chat = serve(refusal, (200, {}, completion("de", finish_reason="length") | {"usage": usage}))
+    with pytest.raises(ProviderError, match=words):
+        chat.ask()
+    assert (len(chat.server.requests), chat.usage.tokens) == (2, 32_700)
 
 
 def crowded_context(request):

@@ -4,8 +4,8 @@ import pytest
 from model_server import completion
 
 from solidcoder.events import CallFinished, CallStarted
-from solidcoder.models import Reply, bodies
-from solidcoder.models.calls import Call, Completion, Tokens
+from solidcoder.models import Reply
+from solidcoder.models.calls import Bill, Call, Completion, Tokens
 from solidcoder.models.connection import connect
 from solidcoder.models.endpoint import Endpoint
 from solidcoder.usage import Usage
@@ -51,8 +51,8 @@ def test_openai_itself_is_asked_through_responses(serve):
         async with connect(Endpoint("responses", "gpt-5", server.url)) as send:
             return await send(Call("Hi", 500, temperature=0.5, reasoning_effort="low"))
 
-    assert asyncio.run(send_one()) == Completion("ok", False, Tokens(40, 20))
-    assert asyncio.run(send_one()) == Completion("", True, Tokens(9, 500, cache_read=4))
+    assert asyncio.run(send_one()) == Completion("ok", False, Bill(Tokens(40, 20)))
+    assert asyncio.run(send_one()) == Completion("", True, Bill(Tokens(9, 500, cache_read=4)))
     body = server.requests[0].body
     assert (body["max_output_tokens"], body["temperature"], body["store"]) == (500, 0.5, False)
     assert body["reasoning"]["effort"] == "low"
@@ -135,18 +135,3 @@ def test_inline_text_is_passed_on_untouched(serve):
 def test_lone_surrogates_are_replaced_both_ways(serve):
     chat = serve(respond=lambda request: request.prompt + "\ud800")
     assert chat.ask("a\udcff").text == "a??"
-
-
-@pytest.mark.parametrize(
-    ("body", "code"),
-    [
-        ({"choices": [{"finish_reason": "abort"}]}, None),
-        ({"choices": [{"finish_reason": "content_filter"}]}, 400),
-        ({"incomplete_details": {"reason": "content_filter"}}, 400),
-        ({"stop_reason": "refusal"}, 400),
-        ({"candidates": [{"finishReason": "RECITATION"}]}, 400),
-        ({"promptFeedback": {"blockReason": "SAFETY"}}, 400),
-    ],
-)
-def test_a_reply_that_the_provider_stopped_is_its_error(body, code):
-    assert bodies.reported_error(body).get("code") == code

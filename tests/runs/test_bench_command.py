@@ -109,6 +109,38 @@ def test_a_blocked_reply_is_an_error_and_a_cut_one_is_counted(bench):
     assert finished.json["strategies"][0]["replies_cut_off_or_empty"] == 1
 
 
+def test_a_lost_call_is_paid_for_but_neither_scored_nor_replayed(bench, model):
+    stopped = 200, {"Retry-After": "0"}, completion("def", finish_reason="content_filter")
+    with ScriptedModel(write=stopped) as filtered:
+        assert states(bench(filtered, *DIRECT)) == {"error": 4}
+    finished = bench(model, *DIRECT)
+    assert (scores(finished), len(model.requests)) == ({"direct": 0.5}, 4)
+    assert finished.json["usage"]["calls"] == len(filtered.requests) + 4
+    assert finished.json["strategies"][0]["replies_cut_off_or_empty"] == 0
+
+
+def test_tasks_that_a_filter_refuses_do_not_end_the_run(bench):
+    def flag_the_first(request):
+        flagged = error(403, "Your input was flagged.", retry_after=0)
+        return flagged if number_in(request) < 12 else answer(request)
+
+    bench.write(*map(task, range(14)))
+    with ScriptedModel(write=flag_the_first) as model:
+        assert states(bench(model, *DIRECT, "--jobs", 1)) == {"finished": 2, "error": 12}
+
+
+def test_a_call_in_flight_is_in_the_run_file_in_case_of_a_kill(bench):
+    held, query = [], "SELECT output_tokens FROM abandoned"
+
+    def look(request):
+        held.extend(bench.query(query))
+        return answer(request)
+
+    with ScriptedModel(write=look) as model:
+        bench(model, *DIRECT, "--jobs", 1)
+    assert (held, bench.query(query)) == ([(32_000,)] * 4, [])
+
+
 def test_a_bad_key_ends_the_run_at_once_and_is_not_stored(bench, monkeypatch):
     key = "sk-canary-0123456789abcdef"
     monkeypatch.setenv("OPENAI_API_KEY", key)

@@ -3,12 +3,12 @@
 import asyncio
 import math
 from bisect import bisect_left
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from solidcoder.errors import BudgetSpent, InputError
-from solidcoder.models.calls import Completion, Tokens
+from solidcoder.models.calls import Bill, Tokens
 from solidcoder.models.pricing import Price
 from solidcoder.usage import Usage
 
@@ -42,6 +42,7 @@ class _Account:
     forfeited: Usage = field(default_factory=Usage)
     reserved: list[Usage] = field(default_factory=list)
     released: asyncio.Event = field(default_factory=asyncio.Event)
+    watcher: Callable[[Usage], None] | None = None
 
 
 class Ledger:
@@ -66,15 +67,14 @@ class Ledger:
     def usage(self) -> Usage:
         return self._account.usage
 
-    @property
-    def forfeited(self) -> Usage:
-        return self._account.forfeited
+    def watch(self, watcher: Callable[[Usage], None]) -> None:
+        """Before and after each call, tell the most that may be billed beyond the usage."""
+        self._account.watcher = watcher
 
     @asynccontextmanager
     async def reserve(self, prompt: str, output_limit: int) -> AsyncIterator[Tokens]:
         """Yield the most that a call may use, its output cut down to what the caps leave."""
-        # No token is shorter than a byte, so this bounds the count without knowing the tokenizer.
-        wanted = Tokens(len(prompt.encode()) + CHAT_TEMPLATE_TOKENS, output_limit)
+        wanted = Tokens(most_tokens(prompt), output_limit)
         while self._account.reserved and self._broken_cap(wanted):
             # Calls in flight will give back most of what they hold.
             self._account.released.clear()
@@ -83,18 +83,23 @@ class Ledger:
         reservation = self._largest(granted)
         self._account.reserved.append(reservation)
         try:
+            self._tell_watcher()
             yield granted
         finally:
             self._account.reserved.remove(reservation)
             self._account.released.set()
+            self._tell_watcher()
 
-    def charge(self, completion: Completion) -> Usage:
-        """Record a finished call, and return its usage."""
-        tokens = completion.tokens
-        cost = self._price(tokens) if self._price else None
-        usage = Usage(1, tokens.input, tokens.output, cost, completion.estimated)
-        self._account.charged += replace(usage, cost=cost or 0)
-        if completion.estimated and cost:
+    def charge(self, bill: Bill, granted: Tokens) -> Usage:
+        """Record a request that has ended, and return its usage."""
+        usage = Usage()
+        if tokens := bill.tokens:
+            cost = self._price(tokens) if self._price else None
+            usage = Usage(1, tokens.input, tokens.output, cost, bill.estimated)
+            self._account.charged += replace(usage, cost=cost or 0)
+        if bill.open_ended:
+            self._forfeit(self._largest(granted), usage)
+        elif bill.estimated and usage.cost:
             usage = replace(usage, cost=None)
         self._account.usage += usage
         return usage
@@ -109,10 +114,21 @@ class Ledger:
         """Count what the same run spent before it was resumed, at today's price if it had none."""
         self._account.charged += replace(spent, cost=self.cost_of(spent))
 
-    def forfeit(self, granted: Tokens) -> None:
-        """Count an abandoned call against the caps in full, since it may yet be billed."""
-        self._account.charged += self._largest(granted)
-        self._account.forfeited += self._largest(granted)
+    def _forfeit(self, largest: Usage, known: Usage) -> None:
+        """Count the rest of what was set aside against the caps, since it may yet be billed."""
+        rest = Usage(
+            1,
+            max(0, largest.input_tokens - known.input_tokens),
+            max(0, largest.output_tokens - known.output_tokens),
+            max(0, (largest.cost or 0) - (known.cost or 0)),
+        )
+        self._account.charged += rest
+        self._account.forfeited += rest
+
+    def _tell_watcher(self) -> None:
+        account = self._account
+        if account.watcher:
+            account.watcher(sum(account.reserved, account.forfeited))
 
     def _shrink(self, wanted: Tokens) -> Tokens:
         if not self._broken_cap(wanted):
@@ -147,7 +163,14 @@ class Ledger:
         else:
             return None
         cap = "default cap" if self._by_default else "cap"
-        return f"Another call could overrun the {cap} of {amount}; raise it with {flag}."
+        held = self._account.forfeited.calls
+        broken = ", since a call that broke off may be billed in full" if held else ""
+        return f"Another call could overrun the {cap} of {amount}{broken}; raise it with {flag}."
+
+
+def most_tokens(prompt: str) -> int:
+    """No token is shorter than a byte, so this bounds the count without knowing the tokenizer."""
+    return len(prompt.encode()) + CHAT_TEMPLATE_TOKENS
 
 
 def _default_caps(price: Price | None) -> Budget:

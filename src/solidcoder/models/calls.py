@@ -1,7 +1,7 @@
 """One request to a model, and the two ways in which it can end."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 
@@ -14,6 +14,8 @@ class Call:
     seed: int | None = None
     # Chat Completions has two names for the limit. More servers obey the older one.
     limit_name: str = "max_tokens"
+    streamed: bool = True  # a connection that is silent for minutes gets cut
+    strict: bool = False  # a router is to use only providers that obey every setting
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,20 @@ class Tokens:
 
 
 @dataclass(frozen=True)
+class Bill:
+    """What one request is known to have cost, however it ended."""
+
+    tokens: Tokens | None = None  # None: nothing arrived that could be counted
+    estimated: bool = False
+    open_ended: bool = False  # the provider may bill for more, up to the request's limit
+
+
+@dataclass(frozen=True)
 class Completion:
     text: str
     cut_off: bool
-    tokens: Tokens
-    estimated: bool = False
+    bill: Bill
+    caveats: tuple[str, ...] = ()  # how the call differed from the one asked for
 
 
 class Fault(Enum):
@@ -38,20 +49,24 @@ class Fault(Enum):
     TIMEOUT = "timed out"
     DROPPED = "connection dropped"
     GARBLED = "unreadable reply"
+    STOPPED = "reply stopped by the provider"
+    BLOCKED = "blocked by the provider"
     UNREACHABLE = "cannot connect"
     KEY = "key refused"
     QUOTA = "quota spent"
     NOT_FOUND = "unknown model"
     CONTEXT = "prompt too long"
+    CUT_PROMPT = "prompt cut short"
     REJECTED = "request refused"
 
 
-class CallFailed(Exception):
-    def __init__(self, fault: Fault, detail: str, retry_after: float | None = None) -> None:
-        super().__init__(detail)
-        self.fault = fault
-        self.detail = detail  # the server's words, on one line and without keys
-        self.retry_after = retry_after
+@dataclass
+class CallFailed:
+    fault: Fault
+    detail: str  # the server's words, on one line and without keys
+    retry_after: float | None = None
+    bill: Bill = field(default_factory=Bill)
+    is_final: bool = False  # no change to the request can help
 
 
-Send = Callable[[Call], Awaitable[Completion]]
+Send = Callable[[Call], Awaitable[Completion | CallFailed]]

@@ -23,6 +23,7 @@ class Endpoint:
     key: str | None = field(default=None, repr=False)
     key_variable: str = CUSTOM_KEY_VARIABLE  # where the key came from, or should come from
     embedded: bool = False
+    is_router: bool = False
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -52,7 +53,8 @@ def find_endpoint(options: ModelOptions) -> Endpoint:
     url = options.base_url or configured_url or provider.url
     owner = next((each for each in PROVIDERS.values() if _same_origin(each.url, url)), None)
     api = "chat" if provider.api == "responses" and owner is not provider else provider.api
-    endpoint = Endpoint(api, options.model, url)
+    is_router = PROVIDERS["openrouter"] in (provider, owner)
+    endpoint = Endpoint(api, options.model, url, is_router=is_router)
 
     # A provider's key is never sent to somebody else's machine on the strength of a flag alone.
     if owner:

@@ -8,7 +8,7 @@ from solidcoder.errors import ProviderError
 from solidcoder.events import CallFinished, CallStarted, Listener, Notice, Waiting
 from solidcoder.models import refusals, retries
 from solidcoder.models.budget import Ledger
-from solidcoder.models.calls import Call, CallFailed, Completion, Fault, Send, Tokens
+from solidcoder.models.calls import Bill, Call, CallFailed, Completion, Fault, Send, Tokens
 from solidcoder.models.endpoint import Endpoint
 from solidcoder.models.options import ModelOptions
 from solidcoder.models.throttle import Throttle
@@ -23,6 +23,7 @@ EMBEDDED_TEMPERATURE = 0.3
 MOST_RETRIES = 12  # of one call, for all faults together
 UNTHROTTLED = 1024
 _FAULTS_OF_EVERY_CALL = (Fault.KEY, Fault.QUOTA, Fault.NOT_FOUND, Fault.UNREACHABLE)
+_FAULTS_OF_ONE_PROMPT = (Fault.BLOCKED, Fault.STOPPED, Fault.CONTEXT, Fault.CUT_PROMPT)
 
 
 class Line:
@@ -41,7 +42,10 @@ class Line:
         self._endpoint = endpoint
         self._send = send
         self._listener = notify
-        self._template = _first_template(options)  # loses whatever the server refuses
+        self._template = _first_template(options, endpoint)  # loses what the server refuses
+        self._told: set[str] = set()
+        if options.embedded and options.reasoning_effort not in (None, "none"):
+            self._tell("reasons only if its chat template takes the reasoning effort.")
 
     async def call(
         self, stage: str, prompt: str, brief: bool, seed: int, listener: Listener
@@ -52,7 +56,7 @@ class Line:
             call = replace(call, seed=seed, output_limit=limit)
 
         failures: list[Fault] = []
-        began = None
+        began = squeeze = None  # `squeeze` is the refusal that last lowered the limit
         while True:
             async with (
                 self.throttle.slot() as ticket,
@@ -63,35 +67,40 @@ class Line:
                     listener(CallStarted(stage))
                 sent = replace(call, output_limit=granted.output)
                 outcome = await self._attempt(sent, granted)
+                if squeeze and refusals.crowded_out(squeeze, sent, outcome):
+                    outcome = replace(squeeze, bill=outcome.bill, is_final=True)
+                usage, seconds = self.ledger.charge(outcome.bill, granted), time.monotonic() - began
                 if isinstance(outcome, Completion):
                     self.throttle.succeeded()
-                    usage, seconds = self.ledger.charge(outcome), time.monotonic() - began
+                    for caveat in outcome.caveats:
+                        self._tell(caveat)
                     starved = outcome.cut_off and granted.output < call.output_limit
                     return CallFinished(
                         stage, prompt, outcome.text, outcome.cut_off, usage, seconds, starved
                     )
+                if usage.calls:  # it is paid for, so it is a call, and the retry is another
+                    lost = outcome.fault.value
+                    listener(CallFinished(stage, prompt, "", False, usage, seconds, lost=lost))
+                    began = None
                 crowded = outcome.fault is Fault.RATE_LIMIT and self.throttle.back_off(ticket)
             retry = await self._recover(sent, outcome, [] if crowded else failures, listener)
             is_lowered = retry.output_limit < sent.output_limit
+            squeeze = outcome if is_lowered else squeeze
             call = retry if is_lowered else replace(retry, output_limit=call.output_limit)
             failures += [] if crowded else [outcome.fault]
 
     async def _attempt(self, call: Call, granted: Tokens) -> Completion | CallFailed:
         try:
             return await self._send(call)
-        except CallFailed as failure:
-            if failure.fault is Fault.TIMEOUT:
-                self.ledger.forfeit(granted)
-            return failure
         except asyncio.CancelledError:
-            self.ledger.forfeit(granted)
+            self.ledger.charge(Bill(open_ended=True), granted)
             raise
 
     async def _recover(
         self, call: Call, failure: CallFailed, earlier: list[Fault], listener: Listener
     ) -> Call:
         """The call to send next, after any wait that is due."""
-        if len(earlier) < MOST_RETRIES:
+        if len(earlier) < MOST_RETRIES and not failure.is_final:
             if adjusted := self._adjust(call, failure):
                 return adjusted
             wait = retries.wait_before_retry(failure, earlier.count(failure.fault))
@@ -101,37 +110,51 @@ class Line:
                 return call
         error = ProviderError(retries.explain(failure, self._endpoint))
         error.affects_every_call = failure.fault in _FAULTS_OF_EVERY_CALL
+        error.affects_one_prompt = failure.fault in _FAULTS_OF_ONE_PROMPT
         raise error
 
     def _adjust(self, call: Call, failure: CallFailed) -> Call | None:
         """The call without what the server refused, which later calls then leave out too."""
         template = self._template
+        if refusals.refuses_strictness(failure, call):
+            given = {"temperature": call.temperature, "reasoning effort": call.reasoning_effort}
+            names = " and ".join(name for name, value in given.items() if value is not None)
+            self._tell(f"has no provider that takes every setting; the {names} may be ignored.")
+            self._template = replace(template, strict=False)
+            return replace(call, strict=False)
         if refusals.refuses_temperature(failure, call):
-            if template.temperature is not None:
-                self._listener(Notice(f"{self.name} refused the temperature; going on without."))
+            self._tell("refused the temperature; going on without.")
             self._template = replace(template, temperature=None)
             return replace(call, temperature=None)
         if refusals.refuses_effort(failure, call):
-            if template.reasoning_effort is not None:
-                self._listener(
-                    Notice(f"{self.name} refused the reasoning effort; going on without.")
-                )
+            self._tell("refused the reasoning effort; going on without.")
             self._template = replace(template, reasoning_effort=None)
             return replace(call, reasoning_effort=None)
+        if refusals.refuses_stream(failure, call):
+            self._tell("refused to stream; going on with whole replies.")
+            self._template = replace(template, streamed=False)
+            return replace(call, streamed=False)
         if self._endpoint.api == "chat" and refusals.refuses_limit_name(failure, call):
             self._template = replace(template, limit_name="max_completion_tokens")
             return replace(call, limit_name="max_completion_tokens")
         if limit := refusals.lower_limit(failure, call):
-            if failure.fault is not Fault.CONTEXT:  # the room in the context varies by prompt
+            self._tell("refused the output limit; going on with what it has room for.")
+            if refusals.bounds_every_reply(failure):
                 self._template = replace(template, output_limit=min(limit, template.output_limit))
             return replace(call, output_limit=limit)
         return None
 
+    def _tell(self, news: str) -> None:
+        if news not in self._told:
+            self._told.add(news)
+            self._listener(Notice(f"{self.name} {news}"))
 
-def _first_template(options: ModelOptions) -> Call:
+
+def _first_template(options: ModelOptions, endpoint: Endpoint) -> Call:
     temperature, effort = options.temperature, options.reasoning_effort
     if options.embedded:
         temperature = EMBEDDED_TEMPERATURE if temperature is None else temperature
-        return Call("", EMBEDDED_CODE_LIMIT, temperature, effort)
+        return Call("", EMBEDDED_CODE_LIMIT, temperature, effort, streamed=False)
     limit = HIGH_EFFORT_OUTPUT_LIMIT if effort in ("high", "xhigh", "max") else OUTPUT_LIMIT
-    return Call("", limit, temperature, effort)
+    strict = endpoint.is_router and (temperature, effort) != (None, None)
+    return Call("", limit, temperature, effort, strict=strict)

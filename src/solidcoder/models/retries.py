@@ -11,6 +11,8 @@ WAITS = {  # seconds before each retry
     Fault.SERVER: (1, 2, 4, 8),
     Fault.DROPPED: (1, 2, 4, 8),
     Fault.GARBLED: (1, 2, 4),
+    Fault.STOPPED: (1, 2, 4, 8),  # it was one sampled reply that was stopped, not the request
+    Fault.BLOCKED: (1,),
     Fault.TIMEOUT: (1, 2),
     Fault.UNREACHABLE: (0.5, 1),
 }
@@ -50,9 +52,16 @@ def _cause_and_remedy(failure: CallFailed, endpoint: Endpoint) -> str:
             return f"The model {model!r} was not found at {address}: check --model and the URL."
         case Fault.CONTEXT:
             return (
-                f"The prompt exceeds the context length of {model}: "
+                f"The prompt leaves no room for a reply in the context length of {model}: "
                 "shorten the problem, or choose a larger --model."
             )
+        case Fault.CUT_PROMPT:
+            return (
+                f"{address} cut the prompt to fit its context length, so the model saw only part: "
+                "raise that on the server (for Ollama, with OLLAMA_CONTEXT_LENGTH)."
+            )
+        case Fault.BLOCKED:
+            return f"A filter at {address} blocked the call: reword the problem, or change --model."
         case Fault.UNREACHABLE:
             return f"Cannot connect to {address}: check the URL, and that the server is running."
         case Fault.REJECTED:

@@ -1,6 +1,7 @@
 """Sets up pydantic-ai for each API, with the SDKs' own retries and key lookups off."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -9,10 +10,14 @@ from pydantic_ai.models import Model
 from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.settings import ModelSettings
 
+from solidcoder.models.bodies import Json
 from solidcoder.models.calls import Call
 from solidcoder.models.endpoint import Endpoint
 
 NO_KEY = "none"  # given none, an SDK takes a key from the environment, whatever the host
+_EFFORT_FIELDS = ("reasoning_effort", "reasoning", "thinking", "effort", "thinkingConfig")
+# Otherwise OpenRouter drops the middle of a prompt that a small context cannot hold.
+_WHOLE_PROMPT = [{"id": "context-compression", "enabled": False}]
 
 _PROFILE = cast(
     ModelProfile,
@@ -20,8 +25,6 @@ _PROFILE = cast(
         # For these two pydantic-ai would print a warning. The server's refusal is reported instead.
         "deprecation": None,
         "anthropic_disallows_sampling_settings": False,
-        # It would also cut <think> tags out of a program's own strings.
-        "thinking_tags": ("\0<", "\0>"),
     },
 )
 
@@ -42,7 +45,12 @@ def build_settings(endpoint: Endpoint, call: Call) -> ModelSettings:
     settings: dict[str, Any]
     match endpoint.api:
         case "chat":
-            body = {call.limit_name: call.output_limit, "temperature": call.temperature}
+            body = {
+                call.limit_name: call.output_limit,
+                "temperature": call.temperature,
+                "plugins": _WHOLE_PROMPT if endpoint.is_router else None,
+                "provider": {"require_parameters": True} if call.strict else None,
+            }
             settings = {
                 "extra_body": _given(body),
                 "seed": call.seed,
@@ -62,6 +70,20 @@ def build_settings(endpoint: Endpoint, call: Call) -> ModelSettings:
                 "thinking": False if effort == "none" else effort,
             }
     return cast(ModelSettings, _given(settings))
+
+
+def left_out(call: Call, sent: Json) -> Iterator[str]:
+    """pydantic-ai drops a setting, without a word, where its profile of the model lacks it."""
+    fields = sent | sent.get("generationConfig", {}) | sent.get("output_config", {})
+    if call.temperature is not None and "temperature" not in fields:
+        with_effort = ", at least with this reasoning effort" if call.reasoning_effort else ""
+        yield f"takes no temperature{with_effort}; going on without."
+    if call.reasoning_effort == "none":
+        thinking = fields.get("thinkingConfig")
+        if "effort" in fields or (thinking and thinking.get("thinking_budget") != 0):
+            yield "is not known to work without reasoning; going on with its lowest effort."
+    elif call.reasoning_effort and fields.keys().isdisjoint(_EFFORT_FIELDS):
+        yield "is not known to take a reasoning effort; going on without."
 
 
 def _openai(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:

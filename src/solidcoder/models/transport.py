@@ -1,34 +1,41 @@
-"""The HTTP client under every SDK. It evens out how servers bend their protocols."""
+"""The HTTP client under every SDK. It evens out how servers bend their protocols.
 
+The SDKs write each request and sort its HTTP errors. A reply is read here instead: they would
+lose a good answer over one odd field, or over a whole body where a stream was asked for, and a
+reply that fails would lose its token counts.
+"""
+
+import codecs
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpx2
 
 from solidcoder.errors import ProviderError
-from solidcoder.models import bodies
+from solidcoder.models.bodies import Json, Reading
 from solidcoder.models.endpoint import Endpoint
 
-# A reasoning model may think for many minutes before its first byte.
+# A reasoning model may think for many minutes between two bytes.
 TIMEOUT = httpx2.Timeout(30 * 60, connect=5)
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)  # the throttle limits
+_KEEP_ALIVE_SECONDS = 60
+_LONGEST_ERROR = 8192  # bytes
+_STREAM_OPENINGS = (b"d", b"e", b"i", b"r", b":")  # data, event, id, retry, a comment
 
-_STATUS_BY_NAME = {
-    "insufficient_quota": 402,
-    "billing_error": 402,
-    "invalid_api_key": 401,
-    "authentication_error": 401,
-    "permission_error": 403,
-    "model_not_found": 404,
-    "not_found_error": 404,
-    "rate_limit_exceeded": 429,
-    "rate_limit_error": 429,
-    "context_length_exceeded": 400,
-    "invalid_request_error": 400,
-}
+
+@dataclass(eq=False, repr=False)
+class Replied(Exception):
+    """Carries a reply with status 200 out through the SDK that sent the request."""
+
+    sent: Json
+    reading: Reading
+    retry_after: float | None
+    interruption: httpx2.HTTPError | None = None  # what kept the rest from being read
 
 
 @contextmanager
@@ -59,34 +66,98 @@ class TolerantClient(httpx2.AsyncClient):
             request.url = request.url.copy_merge_params(parts.query)
         if parts.username or parts.password:
             options["auth"] = (unquote(parts.username or ""), unquote(parts.password or ""))
+        request.extensions["trace"] = _keep_alive
+        options["stream"] = True
         response = await super().send(request, **options)
-        if not response.is_success:
-            return response
-        await response.aread()
-        status, body = self._read(response)
-        headers = {name: value for name, value in response.headers.items() if "retry-" in name}
-        headers["content-type"] = "application/json"
-        return httpx2.Response(status, headers=headers, content=json.dumps(body), request=request)
-
-    def _read(self, response: httpx2.Response) -> tuple[int, bodies.Json]:
-        try:
-            body = json.loads(response.content.decode("utf-8-sig", "replace"), strict=False)
-        except ValueError:
-            body = None
-        if isinstance(body, dict):
-            if error := bodies.reported_error(body):
-                return _status_of(error), {"error": error}
-            if answer := bodies.essentials(self._api, body):
-                return 200, answer
-        raise httpx2.DecodingError(f"the body holds no answer: {response.text!r}")
+        async with aclosing(response):
+            if not response.is_success:
+                await response.aread()
+                return response
+            wait = response.headers.get("retry-after", "")
+            replied = Replied(
+                sent=json.loads(request.content),
+                reading=Reading(self._api),
+                retry_after=float(wait) if wait.isdecimal() else None,
+            )
+            try:
+                await _read(response, replied.reading)
+            except httpx2.HTTPError as error:
+                replied.interruption = error
+        raise replied
 
 
-def _status_of(error: bodies.Json) -> int:
-    """The status that an error would have had, had it not come inside a 200."""
-    for field in ("code", "status", "type"):
-        value = str(error.get(field))
-        if value.isdecimal() and 400 <= int(value) < 600:
-            return int(value)
-        if value in _STATUS_BY_NAME:
-            return _STATUS_BY_NAME[value]
-    return 502
+async def _keep_alive(step: str, details: dict[str, Any]) -> None:
+    """Routers forget an idle connection. A transport with socket options would ignore proxies."""
+    if step.endswith("connect_tcp.complete"):
+        connection = details["return_value"].get_extra_info("socket")
+        with suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+            for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL"):
+                if option := getattr(socket, name, None):
+                    connection.setsockopt(socket.IPPROTO_TCP, option, _KEEP_ALIVE_SECONDS)
+
+
+async def _read(response: httpx2.Response, reading: Reading) -> None:
+    """Servers mislabel what they send, so its first byte tells a stream from a whole body."""
+    chunks, head = response.aiter_bytes(), b""
+    async for chunk in chunks:
+        if head := chunk.removeprefix(codecs.BOM_UTF8).lstrip():
+            break
+    if head.startswith(_STREAM_OPENINGS):
+        await _read_stream(_joined(head, chunks), response.request, reading)
+        return
+    text = b"".join([chunk async for chunk in _joined(head, chunks)]).decode(errors="replace")
+    for event in _parsed(text):
+        reading.take(event)
+    reading.is_whole = reading.is_answer or reading.stopped
+    if not (reading.is_whole or reading.error):
+        raise _no_answer(text)
+
+
+async def _read_stream(
+    chunks: AsyncIterator[bytes], request: httpx2.Request, reading: Reading
+) -> None:
+    tail = b""
+
+    async def watched() -> AsyncIterator[bytes]:
+        nonlocal tail
+        async for chunk in chunks:
+            tail = (tail + chunk)[-_LONGEST_ERROR:]
+            yield chunk
+
+    headers = {"content-type": "text/event-stream"}
+    stream = httpx2.Response(200, headers=headers, content=watched(), request=request)
+    async for event in httpx2.EventSource(stream, max_event_size=None):
+        data = event.data.strip()
+        if data.startswith("{"):
+            reading.take(*_parsed(data))
+        elif data == "[DONE]":
+            reading.is_whole |= reading.is_answer and reading.api == "chat"
+            break
+    # Gemini ends a stream that failed with a bare error, in no event, even after a "STOP".
+    _, brace, rest = tail.partition(b"\n{")
+    if brace:
+        reading.take(*_parsed((brace + rest).decode(errors="replace")))
+    if not (reading.is_whole or reading.error):
+        raise httpx2.RemoteProtocolError("the stream ended before the reply did")
+
+
+async def _joined(head: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    yield head
+    async for chunk in rest:
+        yield chunk
+    yield b"\n\n"  # ends a last event that the server left open
+
+
+def _parsed(text: str) -> list[Json]:
+    """One object, or the list of them that Gemini sends where a gateway drops `alt=sse`."""
+    with suppress(ValueError, RecursionError):
+        body = json.loads(text, strict=False)
+        events = body if isinstance(body, list) else [body]
+        if all(isinstance(event, dict) for event in events):
+            return events
+    raise _no_answer(text)
+
+
+def _no_answer(text: str) -> httpx2.DecodingError:
+    return httpx2.DecodingError(f"the body holds no answer: {text.strip()!r}")

@@ -93,6 +93,7 @@ class Progress:
             f"  {event.stage:<15}",
             (f"{event.seconds:4.0f} s   {wording.spending(self.usage)}", "dim"),
             (" (reply cut off)" if event.cut_off else "", "yellow"),
+            (f" (lost: {event.lost})" if event.lost else "", "yellow"),
         )
         self._live.reset(self._task, description=self._doing(), bytes=None)
 

@@ -42,6 +42,8 @@ def _paragraphs(happened: Iterable[events.Event]) -> Iterator[str]:
                 yield f"## Round {number} of {total}"
             case events.Waiting(seconds, reason):
                 yield _plain(f"Waited {seconds:.3g} s: {reason}.")
+            case events.CallFinished(stage, usage=usage, lost=str(lost)):
+                yield _plain(f"A call to {stage} was lost: {lost} ({wording.spending(usage)}).")
             case events.CallFinished(stage, prompt, reply, cut_off, usage):
                 yield f"### {stage.capitalize()}"
                 repeats = opening and prompt.startswith(opening)

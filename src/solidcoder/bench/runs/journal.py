@@ -64,7 +64,7 @@ class Journal:
 
 class ReplayedModel(Model):
     def __init__(self, model: Model, journal: Journal, repeat: int) -> None:
-        super().__init__(model.line, journal, first_seed=1 + (repeat - 1) * _SEEDS_A_REPEAT)
+        super().__init__(model.line, self._hear, first_seed=1 + (repeat - 1) * _SEEDS_A_REPEAT)
         self._journal = journal
 
     async def _call(self, stage: str, prompt: str, brief: bool, seed: int) -> events.CallFinished:
@@ -74,15 +74,24 @@ class ReplayedModel(Model):
             number, call = stored
         else:
             call = await super()._call(stage, prompt, brief, seed)
-            charge = self.line.ledger.cost_of(call.usage)
-            number = journal.store.add_call(
-                journal.attempt, None if call.starved else key, call, charge
-            )
-            journal.listener(call)
+            number = self._keep(call, None if call.starved else key)
         journal.steps.append(("call", {"stage": stage, "call": number}))
         if call.starved:
             raise BudgetSpent("What was left of the budget cut a reply off; raise the cap.")
         return call
+
+    def _hear(self, event: events.Event) -> None:
+        if isinstance(event, events.CallFinished) and event.lost:
+            self._keep(event, None)
+            event = events.Notice(f"A call was paid for and lost: {event.lost}.")
+        self._journal(event)
+
+    def _keep(self, call: events.CallFinished, key: str | None) -> int:
+        """A call with no key is counted, and not replayed."""
+        journal, charge = self._journal, self.line.ledger.cost_of(call.usage)
+        number = journal.store.add_call(journal.attempt, key, call, charge)
+        journal.listener(call)
+        return number
 
 
 class ReplayedJobs:

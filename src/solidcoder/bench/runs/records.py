@@ -63,7 +63,7 @@ _RECORDS = """
 SELECT attempts.id, task, strategy, repeat, state, note, status, passed, last_passed, verdict,
     count(calls.id) AS calls, total(input_tokens) AS input, total(output_tokens) AS output,
     total(cost) AS cost, count(cost) AS priced, total(estimated) AS estimated,
-    total(cut_off OR reply = '') AS spoilt,
+    total(cut_off OR reply = '' AND key IS NOT NULL) AS spoilt,
     min(calls.id), key, seconds -- SQLite takes these two from the row that min() picks
 FROM attempts LEFT JOIN calls ON calls.attempt = attempts.id
 GROUP BY attempts.id ORDER BY attempts.id

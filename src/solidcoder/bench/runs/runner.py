@@ -50,7 +50,7 @@ async def run(
         ledger = model.line.ledger
         for spent in store.charged():
             ledger.carry_over(spent)
-        stack.callback(lambda: store.add_abandoned(ledger.forfeited))
+        ledger.watch(store.set_abandoned)
         for line in (model.line, tester.line):
             line.throttle = Throttle(plan.jobs)
         runner = _Runner(
@@ -121,7 +121,8 @@ class _Runner:
             self.stopped = self.stopped or str(spent)
             record = replace(record, state=State.UNFINISHED, note=str(spent))
         except Exception as error:  # a fault of ours on one odd reply must not end the night's run
-            self._errors_in_a_row += record.state is not State.ERROR
+            is_the_tasks = isinstance(error, ProviderError) and error.affects_one_prompt
+            self._errors_in_a_row += record.state is not State.ERROR and not is_the_tasks
             record = replace(record, state=State.ERROR, note=self._failed(error))
         whole = code and task.complete(code, self.plan.language)
         self.store.end(record, journal.steps, code, whole)

@@ -22,6 +22,7 @@ class Store:
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database, self._path = database, path
         self._next_merge = 0.0
+        self._abandoned_row: int | None = None
 
     def read(self) -> Run:
         with explained(self._path):
@@ -87,11 +88,14 @@ class Store:
         with explained(self._path):
             return [Usage(*row) for row in self._database.execute(query)]
 
-    def add_abandoned(self, usage: Usage) -> None:
-        if usage.calls:
-            with self._transaction() as database:
-                row = (usage.input_tokens, usage.output_tokens, usage.cost or 0)
-                database.execute("INSERT INTO abandoned VALUES (?, ?, ?)", row)
+    def set_abandoned(self, usage: Usage) -> None:
+        """What this start would leave unaccounted for, if it were killed now."""
+        with self._transaction() as database:
+            database.execute("DELETE FROM abandoned WHERE rowid = ?", (self._abandoned_row,))
+            row = (usage.input_tokens, usage.output_tokens, usage.cost or 0)
+            insert = "INSERT INTO abandoned VALUES (?, ?, ?)"
+            added = database.execute(insert, row).lastrowid if usage.calls else None
+        self._abandoned_row = added
 
     def call(self, attempt: int, key: str) -> tuple[int, CallFinished] | None:
         with explained(self._path):
