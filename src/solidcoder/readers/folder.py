@@ -11,7 +11,7 @@ from solidcoder import languages, syntax
 from solidcoder.errors import InputError
 from solidcoder.judge.flags import rules_for
 from solidcoder.problem import Checker, Example, Problem, Program
-from solidcoder.readers import markup, statement
+from solidcoder.readers import markup, pages, statement
 from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.harnesses import read_harness
@@ -97,7 +97,7 @@ def _helper(folder: Folder, role: str) -> Program | None:
 def _read_statement(folder: Folder, settings: Settings) -> Problem:
     stub_file = folder.file("stub.py")
     path = _statement_file(folder)
-    text = read_text(path, "problem", allow_empty=True) if path else ""
+    text = pages.read_statement(path, allow_empty=True) if path else ""
     if path is None or not text.strip():
         if stub_file is None:
             return Problem("")
@@ -118,12 +118,14 @@ def _read_statement(folder: Folder, settings: Settings) -> Problem:
 
 
 def _statement_file(folder: Folder) -> Path | None:
+    entries = folder.entries(folder.root)
     texts = [
         path
-        for path in folder.entries(folder.root)
+        for path in entries
         if path.suffix.lower() in _STATEMENT_SUFFIXES
         and not _NOT_STATEMENT.fullmatch(path.stem.lower())
     ]
+    texts = texts or [path for path in entries if path.suffix.lower() in pages.SUFFIXES]
     for name in _STATEMENT_NAMES:
         if named := [path for path in texts if path.stem.lower() == name]:
             return folder.regular(named[0])

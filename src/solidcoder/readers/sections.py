@@ -16,6 +16,7 @@ class Kind(Enum):
     EXAMPLES = auto()
     EXPLANATION = auto()
     OTHER = auto()
+    PAGE = auto()  # what a site puts under a statement: credits, comments, its footer
     END = auto()
 
 
@@ -27,9 +28,10 @@ class Section:
     lines: list[str] = field(default_factory=list)
     fence: str | None = None  # the code block that opens the section
     has_text: bool = False
+    label: str = ""  # as written, where it has a line to itself
 
     def add(self, line: str) -> None:
-        if self.has_text or line.strip().lower() not in ("copy", "copy to clipboard"):
+        if self.has_text or not _BUTTON.fullmatch(line.strip()):
             self.lines.append(line)
             self.has_text = self.has_text or bool(line.strip())
 
@@ -43,12 +45,13 @@ class Pair:
     input: Section
     output: Section
     announced: bool  # by its label, or by an Examples heading above
-    closed: bool  # another label ends the output
+    closed: bool  # a label that belongs to the samples ends the output
 
 
 _NUMBER = r"(?: ?[#(]?\d{1,3}\)?)?"
 _SAMPLE = rf"(?:(?:sample|example|test case|test|public){_NUMBER}:? )"
-_COPY = r"(?: ?copy)?"
+_COPY = r"(?: \(file [\w.-]++\))?(?: ?copy)?"
+_BUTTON = re.compile(r"(?i)(?:content_)?copy(?: code| to clipboard)?|download|\u590d\u5236")
 _INPUT = rf"{_SAMPLE}?(?:inputs?|stdin|standard input)(?: example)?|入力例?|输入样例|样例输入"
 _OUTPUT = (
     rf"{_SAMPLE}?(?:expected )?(?:outputs?|stdout|standard output)(?: example| for sample input)?"
@@ -60,9 +63,12 @@ _LABELS = {
     Kind.OUTPUT: rf"(?:{_OUTPUT}){_NUMBER}{_COPY}",
     Kind.EXAMPLES: rf"(?:for )?(?:examples?|samples?|(?:sample |example )?test(?:s| cases?))"
     rf"(?: input ?(?:and|/) ?output)?{_NUMBER}",
-    Kind.EXPLANATION: rf"{_SAMPLE}?explanations?(?: (?:for|of) (?:the )?\w+)?{_NUMBER}",
+    Kind.EXPLANATION: rf"{_SAMPLE}?explanations?(?: (?:for|of)(?: \w++){{1,6}})?{_NUMBER}"
+    r"|(?:input|output) details",
     Kind.OTHER: r"notes?|hints?|constraints?|scoring|subtasks?|follow[- ]up|limits|source|制約"
     r"|(?:input|output) (?:format|specification|description)",
+    Kind.PAGE: r"problem (?:credits|setters?|tags)|author|added by|(?:hide )?comments|editorial"
+    r"|submit(?: solution!?| code)?|contest has ended\b.*",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _LABELS.items()}
 _SAYS_SAMPLE = re.compile(r"sample|example|test|copy|例|\d")
@@ -74,6 +80,7 @@ _JOINER = re.compile(r"(?:\s(?:/|\||-+>|=+>|\u2192)|[,;])$")
 _LIST_MARK = re.compile(r"^(?:\d{1,3}[.)]|[-+>\u2022]) ")
 _HEADING = re.compile(r"#{1,6} [^\W\d]{2}|-{5}[^\W\d][\w ]*+-{5}$")
 _GLUED_LABEL = re.compile(r"(?<=[a-z)]\.)(?=Sample Input \d++:?$)", re.MULTILINE)
+_FOOTER = re.compile(r"(?:\u00a9|\([Cc]\)) ?(?:Copyright|\d{4})|Copyright \S* ?\d{4}|^\u00a9")
 _UNDERLINE = re.compile(r"-{3,}|={3,}")
 _TABLE_RULE = re.compile(r"[-:| ]++")
 
@@ -97,10 +104,16 @@ def find_pairs(sections: list[Section]) -> Iterator[Pair]:
     for (first, second), (_, third) in zip(
         pairwise(sections), pairwise(sections[1:]), strict=False
     ):
-        if first.kind in (Kind.EXAMPLES, Kind.OTHER):
+        if first.kind in (Kind.EXAMPLES, Kind.OTHER, Kind.PAGE):
             under_examples = first.kind is Kind.EXAMPLES
         elif first.kind is Kind.INPUT and second.kind is Kind.OUTPUT:
-            yield Pair(first, second, under_examples or first.sample, third.kind is not Kind.END)
+            closed = third.kind not in (Kind.END, Kind.PAGE)
+            yield Pair(first, second, under_examples or first.sample, closed)
+
+
+def heads_samples(cells: list[str]) -> bool:
+    """Whether a table with these headings has an input and its output in each row."""
+    return [_kind(_bare(cell)) for cell in cells[:2]] == [Kind.INPUT, Kind.OUTPUT]
 
 
 def _pieces(statement: str) -> Iterator[Section | str | list[str]]:
@@ -134,8 +147,8 @@ def _read_lines(lines: list[str]) -> Iterator[Section | str]:
         if in_table and len(cells) >= 2:
             yield from [] if _TABLE_RULE.fullmatch(text) else _table_row(cells)
             continue
-        in_table = [_kind(_bare(cell)) for cell in cells[:2]] == [Kind.INPUT, Kind.OUTPUT]
-        if in_table or underlines or text in ("<pre>", "</pre>"):
+        in_table = heads_samples(cells)
+        if in_table or underlines:
             continue
         labels = [] if _is_data(text, following) else _labels(text)
         yield from labels
@@ -149,14 +162,18 @@ def _is_data(text: str, following: str) -> bool:
     if text.lower().startswith("test") and "put" not in text.lower():
         return not _bare(following).startswith(("input", "stdin"))
     is_word = text.isalpha() and text.islower()
-    return not text or (is_word and _kind(text) in (Kind.OTHER, Kind.EXPLANATION))
+    if text.isalpha() and text.isupper():  # a command in the input, such as `SUBMIT`
+        return _kind(text.lower()) is Kind.PAGE
+    return not text or (is_word and _kind(text) in (Kind.OTHER, Kind.EXPLANATION, Kind.PAGE))
 
 
 def _labels(text: str) -> list[Section]:
     """The sections that a line opens: two for `Input: 1 2 / Output: 3`."""
     has_value = _SYMBOLS_AFTER_COLON.search(text[:80])
     if len(text) <= 80 and not has_value and (kind := _kind(label := _bare(text))):
-        return [Section(kind, sample=bool(_SAYS_SAMPLE.search(label)))]
+        return [Section(kind, sample=bool(_SAYS_SAMPLE.search(label)), label=text)]
+    if _FOOTER.search(text):
+        return [Section(Kind.PAGE)]
     opened = []
     inline = _INLINE.match(text)
     if inline and _kind(_bare(inline[1])) is Kind.EXAMPLES:  # Example 1: Input: ...

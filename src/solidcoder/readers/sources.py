@@ -5,8 +5,9 @@ from pathlib import Path
 
 from solidcoder.problem import Problem
 from solidcoder.readers.conditions import with_file_note
-from solidcoder.readers.files import check_text, naming, read_text
+from solidcoder.readers.files import check_text, naming
 from solidcoder.readers.folder import read_folder
+from solidcoder.readers.pages import read_statement
 from solidcoder.readers.statement import parse_statement, parse_stub_file
 
 
@@ -18,7 +19,7 @@ def read_problem(path: Path) -> Problem:
         from solidcoder.readers.companion import read_companion  # pydantic is slow to import
 
         return with_file_note(read_companion(path))
-    text = read_text(path, "problem")
+    text = read_statement(path)
     with naming(path):
         return parse_stub_file(text) if path.suffix.lower() == ".py" else parse_statement(text)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from solidcoder import syntax
 from solidcoder.errors import InputError
 from solidcoder.problem import Problem, Rules
-from solidcoder.readers import conditions, inference, leetcode, markup
+from solidcoder.readers import conditions, inference, leetcode, markup, pages
 from solidcoder.readers.findings import collect
 from solidcoder.readers.functions import find_examples
 from solidcoder.readers.samples import find_samples
@@ -25,7 +25,7 @@ def parse_statement(text: str, wanted: str | None = None) -> Problem:
     stub = parse_stub(statement, wanted) if "def " in statement else None
     if stub and not any(map(_is_label, stub.tree.body)):
         return _from_source(statement, stub)
-    return _from_prose(statement, wanted)
+    return _from_prose(pages.as_text(statement), wanted)
 
 
 def parse_stub_file(text: str, wanted: str | None = None) -> Problem:
@@ -44,7 +44,7 @@ def parse_stub_file(text: str, wanted: str | None = None) -> Problem:
 
 def with_stub(text: str, stub: Stub) -> Problem:
     """Read a statement whose stub is in a file of its own."""
-    statement = markup.clean(text)
+    statement = pages.as_text(markup.clean(text))
     # Where it quotes the stub, the `def` line is no example.
     return _function_problem(statement, stub, statement.replace(stub.source.strip(), ""))
 
@@ -84,7 +84,8 @@ def _from_prose(statement: str, wanted: str | None) -> Problem:
     if not wanted and _MENTIONS_STDIN.search(statement):
         return stdin
 
-    inferred = inference.from_named_inputs(list(find_pairs(split_sections(statement))), wanted)
+    pairs = find_pairs(split_sections(pages.with_fences(statement)))
+    inferred = inference.from_named_inputs(list(pairs), wanted)
     if inferred is None and (wanted or not stdin.examples):
         inferred = inference.from_calls(statement, wanted)
     if inferred is None:
@@ -100,9 +101,10 @@ def _takes_arguments(stub: Stub) -> bool:
 
 
 def parse_stdin_statement(text: str) -> Problem:
-    statement = markup.clean(text)
+    statement = pages.as_text(markup.clean(text))
     conditions.refuse_interactive(statement)
-    examples, left_out = collect(find_samples(statement, split_sections(statement)))
+    fenced = pages.with_fences(statement)
+    examples, left_out = collect(find_samples(fenced, split_sections(fenced)))
     rules, notes = conditions.stated_rules(statement, Rules(), function=False)
     return Problem(statement, None, examples, rules=rules, notes=left_out + notes)
 
@@ -116,7 +118,7 @@ def _function_problem(statement: str, stub: Stub, prose: str) -> Problem:
         stub = leetcode.annotated(stub)
         if leetcode.returns_floats(stub):
             base = Rules(tolerance=leetcode.FLOAT_TOLERANCE)
-    examples, left_out = find_examples(prose, stub)
+    examples, left_out = find_examples(pages.with_fences(prose), stub)
     rules, notes = conditions.stated_rules(prose, base, function=True)
     function = stub.function()
     notes += check_unfinished(function, examples)
