@@ -1,12 +1,15 @@
 """Refuse, before a token is spent or a program is blamed, what could not be run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from solidcoder.errors import InputError
 from solidcoder.judge import checker
 from solidcoder.judge.service import Judge
 from solidcoder.languages import LANGUAGES, PYTHON
 from solidcoder.problem import Problem
+from solidcoder.program import Source
+from solidcoder.readers.programs import check_alone
+from solidcoder.readers.signatures import with_signature_of
 from solidcoder.repositories.preflight import check_project
 from solidcoder.sandbox import toolchains
 from solidcoder.sandbox.pool import Jobs
@@ -25,6 +28,15 @@ def check_languages(problem: Problem, languages: Iterable[str]) -> None:
             title = LANGUAGES[name].title
             raise InputError(f"The problem asks for a Python function; {title} is for stdin.")
         toolchains.require(name)
+
+
+def prepared_for(programs: Sequence[Source], problem: Problem) -> Problem:
+    """The problem as it stands for the user's own programs."""
+    if problem.home:
+        return problem
+    for program in programs:
+        check_alone(program)
+    return with_signature_of(programs, problem)
 
 
 async def check_problem(pool: Jobs, problem: Problem) -> None:

@@ -5,21 +5,20 @@ from dataclasses import replace
 from solidcoder.errors import InputError
 from solidcoder.investigation.saved import run_saved_tests
 from solidcoder.preparing import NO_PROGRAM, check_languages, check_problem
-from solidcoder.problem import Problem, Program
+from solidcoder.problem import Problem
 from solidcoder.program import Outcome, Source
 from solidcoder.repositories.workspace import as_module, own_program
 from solidcoder.sandbox.pool import Pool
 
 
-async def replay(problem: Problem, program: Program | None, source: str) -> list[Outcome]:
-    """`source` names the problem in an error."""
+async def replay(problem: Problem, program: Source | None, source: str) -> list[Outcome]:
+    """The problem is `prepared_for` the program. `source` names it in an error."""
+    program = program or own_program(problem)
     if not program:
-        if not (own := own_program(problem)):
-            raise InputError(NO_PROGRAM)
-        program = Program(own.code)
+        raise InputError(NO_PROGRAM)
     problem = replace(problem, language=program.language)
     check_languages(problem, [program.language])
-    code = as_module(Source(program.code), problem).code
+    code = as_module(program, problem).code
     with Pool() as pool:
         await check_problem(pool, problem)
         outcomes = await run_saved_tests(pool, problem, code)

@@ -2,9 +2,12 @@
 
 import ast
 import re
+from collections.abc import Iterable
 
 from solidcoder import syntax
 from solidcoder.problem import Function
+
+GUESSED = "Return the output that the examples show."  # the docstring of a made-up stub
 
 
 def support(function: Function) -> list[ast.stmt]:
@@ -80,3 +83,48 @@ def _is_placeholder(node: ast.stmt) -> bool:
         case ast.Raise():
             return "NotImplementedError" in syntax.names_read(node)
     return False
+
+
+def guessed_inputs(function: Function) -> list[str]:
+    """Empty unless a reader made up the name. The stub has the mark, so a saved folder keeps it."""
+    is_guessed = (
+        f"{function.owner}.{function.name}" == "Solution.solve" and GUESSED in function.stub
+    )
+    return _parameters(found) if is_guessed and (found := signature(function)) else []
+
+
+def entry_point(
+    inputs: list[str], program: Iterable[ast.stmt]
+) -> tuple[ast.FunctionDef, str | None] | None:
+    """The program's function that stands for a guessed one, and its class. None: no one does."""
+    scopes: dict[str | None, list[ast.stmt]] = {None: list(program)}
+    scopes |= {s.name: s.body for s in scopes[None] if isinstance(s, ast.ClassDef)}
+    for owner in ("Solution", None):
+        defined = {s.name: s for s in scopes.get(owner, ()) if isinstance(s, ast.FunctionDef)}
+        fitting = [s for s in defined.values() if _takes(s, inputs)]
+        if not fitting:
+            continue
+        helpers = {name for s in fitting for name in _mentions(s) - {s.name}}
+        ranks = {
+            s: (s.name not in helpers, s.name == "solve", _parameters(s) == inputs) for s in fitting
+        }
+        best = [s for s in fitting if ranks[s] == max(ranks.values())]
+        return (best[0], owner) if len(best) == 1 else None
+    return None
+
+
+def _parameters(function: ast.FunctionDef) -> list[str]:
+    names = [parameter.arg for parameter in function.args.posonlyargs + function.args.args]
+    return names[1:] if names[:1] in (["self"], ["cls"]) else names
+
+
+def _takes(function: ast.FunctionDef, inputs: list[str]) -> bool:
+    names = _parameters(function)
+    is_shuffled = names != inputs and sorted(names) == sorted(inputs)
+    fits = len(names) - len(function.args.defaults) <= len(inputs) <= len(names)
+    return fits and not is_shuffled and not function.name.startswith("_")
+
+
+def _mentions(function: ast.FunctionDef) -> set[str]:
+    attributes = {node.attr for node in ast.walk(function) if isinstance(node, ast.Attribute)}
+    return attributes | syntax.names_read(function)

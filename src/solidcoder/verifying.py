@@ -15,7 +15,7 @@ from solidcoder.investigation.lineup import Lineup
 from solidcoder.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.pools import open_pool
-from solidcoder.preparing import NO_PROGRAM, check_languages, check_problem
+from solidcoder.preparing import NO_PROGRAM, check_languages, check_problem, prepared_for
 from solidcoder.problem import Problem
 from solidcoder.program import Source
 from solidcoder.reports.folder import OutputFolder
@@ -60,7 +60,8 @@ class Verifying(Run[Verification]):
         if not (problem.statement.strip() or problem.harness or problem.generator):
             raise InputError(f"{no_statement(request.source)} Or give --generator or --harness.")
         programs = tuple(workspace.as_module(program, problem) for program in programs)
-        self._request = request = replace(request, programs=programs)
+        problem = prepared_for(programs, problem)
+        self._request = request = replace(request, problem=problem, programs=programs)
         self._programs: dict[str, Candidate] = {}
         self._probed: groups.Probed = {}
         self._lineup: Lineup | None = None

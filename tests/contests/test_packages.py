@@ -98,15 +98,54 @@ def test_each_group_is_judged_by_its_own_flags(package, command):
     [
         ({}, "is missing"),
         ({"output_validators/v/v.hs": ""}, "is in a language that cannot be run"),
-        ({"output_validators/a.py": ACCEPT, "output_validators/b.c": ""}, "has several"),
+        (
+            {"output_validators/a.py": ACCEPT, "output_validators/b.c": ""},
+            "has several source files",
+        ),
     ],
 )
-def test_a_validator_that_cannot_be_used_leaves_a_note(package, write, files, reason):
+def test_without_its_validator_only_the_answer_is_judged(package, write, command, files, reason):
     yaml = "validation: custom\nvalidator_flags: own_flag float_tolerance 0.5"
-    problem = read_problem(package(yaml, files | {".timelimit": "1"}))
-    assert (problem.rules.checker, problem.rules.absolute_tolerance) == (None, 0.5)
-    assert f"output validator {reason}" in problem.notes[0]
-    assert with_rules(problem, None, None, None, write({"c.py": "pass"}) / "c.py").notes == ()
+    root = package(yaml, files | {".timelimit": "1", "a.py": HALVE, "b.py": "print('2.0')"})
+    assert command("test", root, root / "a.py").code == 0
+    other = command("test", root, root / "b.py")
+    assert (other.code, f"validator {reason}; give --checker" in other.err) == (2, True)
+    checker = write({"c.py": "pass"}) / "c.py"
+    assert with_rules(read_problem(root), None, None, None, checker).notes == ()
+
+
+@pytest.mark.parametrize(("statement", "code"), [("Halve it.", 1), ("Print any of them.", 2)])
+def test_plain_integers_need_no_validator(package, command, statement, code):
+    files = {"data/secret/g/1.ans": "388\n", "statement.md": statement, "a.py": "print(2)"}
+    root = package("validation: custom", files)
+    assert command("test", root, root / "a.py").code == code
+
+
+@pytest.mark.parametrize("strict", ["a", "z"])
+def test_a_linked_group_runs_under_the_flags_where_the_link_is(package, strict):
+    root = package(
+        "", {f"data/secret/{strict}/testdata.yaml": "output_validator_flags: case_sensitive"}
+    )
+    (root / f"data/secret/{strict}/g").symlink_to("../g")
+    (root / f"data/secret/{strict}/up").symlink_to("../..")
+    (root / "data/secret/same").symlink_to("g")
+    problem = read_problem(root)
+    usual = problem.rules.checker.flags
+    flags = {test.name: usual if test.flags is None else test.flags for test in problem.secret}
+    assert flags == {"secret/g-1": (), f"secret/{strict}-g-1": ("case_sensitive",)}
+    assert f"{strict}/up: it is a link" in problem.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "name", ["data/1.in", "data/secret/2.in.gz", "data/secret/gone", "test/big/1.in", "tests/01.a"]
+)
+def test_no_test_is_skipped_in_silence(package, command, name):
+    root = package("", {name: "", ".timelimit": "1", "a.py": HALVE})
+    if name.endswith("gone"):
+        (root / name).unlink()
+        (root / name).symlink_to("nowhere")
+    [note] = command("test", root, root / "a.py", "--json").json["notes"]
+    assert note.startswith(f"Left out {name.removesuffix('big/1.in').rstrip('/')}")
 
 
 def test_a_legacy_validator_runs_only_if_asked_for(package):

@@ -154,12 +154,46 @@ def test_testlib_is_found_in_angle_brackets_too(tmp_path):
     assert ("text of testlib.h" in code, "text of stdio.h" in code) == (True, False)
 
 
-def test_a_header_outside_the_programs_folder_is_not_read(tmp_path):
+@pytest.mark.parametrize("name", ["../secret.h", "link.h", ".env", "credentials"])
+def test_what_is_no_header_of_the_programs_own_is_not_read(tmp_path, name):
     (tmp_path / "secret.h").write_text("the secret")
     (tmp_path / "in").mkdir()
     (tmp_path / "in/link.h").symlink_to(tmp_path / "secret.h")
-    (tmp_path / "in/a.c").write_text(code := '#include "../secret.h"\n#include "link.h"\n')
-    assert read_program(tmp_path / "in/a.c", "program").code == code
+    (tmp_path / "in/.env").write_text("#define KEY secret")
+    (tmp_path / "in/credentials").write_text("key = secret")
+    (tmp_path / "in/guarded.h").write_text(f'#ifndef G\n#define G\n#include "{name}"\n#endif\n')
+    (program := tmp_path / "in/a.c").write_text(
+        code := f'#ifdef LOCAL\n#include "{name}"\n#endif\n'
+    )
+    assert read_program(program, "program").code == code
+    for needed in (f'{code}#include "{name}"\n', '#include "guarded.h"\n'):
+        program.write_text(needed)
+        with pytest.raises(InputError, match="cannot be built"):
+            read_program(program, "program")
+
+
+def test_a_library_whose_headers_have_no_suffix(check, tmp_path):
+    needs("c")
+    for name, text in {
+        "kit/all": '#include <kit/wide>\n#include "kit/zero.def"\n',
+        "kit/wide": "typedef long long wide;",
+        "kit/zero.def": 'int zeros[] = {\n#include "table.txt"\n};',
+        "kit/table.txt": "0, 0,\r\n0\r\n",
+        "sys/types.h": "#error the compiler's own comes first",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert check("a.c", "#include <sys/types.h>\n#include <kit/all>\n" + summing("wide")).code == 0
+
+
+@pytest.mark.parametrize(
+    ("suffix", "code"),
+    [(".py", "from kit import total"), (".rs", "mod kit;"), (".js", "const k = require('./kit');")],
+)
+def test_a_module_beside_a_program_is_no_fault_of_the_program(check, tmp_path, suffix, code):
+    (tmp_path / f"kit{suffix}").write_text("")
+    finished = check(f"a{suffix}", code)
+    assert (finished.code, "must be one file" in finished.err) == (2, True)
 
 
 def test_headers_that_multiply_are_refused(tmp_path):

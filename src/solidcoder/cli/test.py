@@ -26,7 +26,7 @@ def replay(
     as_json: arguments.Json = False,
 ) -> Exit:
     """Run PROGRAM on PROBLEM's examples and saved tests, with no model."""
-    from solidcoder import blocking, readers, replaying
+    from solidcoder import blocking, preparing, readers, replaying
     from solidcoder.program import Verdict, count
     from solidcoder.reports import documents
     from solidcoder.reports.terminal import Terminal
@@ -34,14 +34,15 @@ def replay(
     stated = arguments.load_problem(
         problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
     )
-    given = readers.read_program(program, "program") if program else None
+    given = readers.read_source(program) if program else None
+    stated = preparing.prepared_for([given] if given else [], stated)
     Terminal(stderr=True).notes(stated.notes)
     outcomes = blocking.run(replaying.replay(stated, given, problem))
 
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
     if as_json:
-        documents.print_json(documents.tested(outcomes, passed=passed))
+        documents.print_json(documents.tested(outcomes, passed=passed) | {"notes": stated.notes})
     else:
         terminal = Terminal(stderr=False)
         width = max(len(outcome.test.name) for outcome in outcomes)

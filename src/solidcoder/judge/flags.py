@@ -11,7 +11,7 @@ from solidcoder.problem import Rules
 _UNFLAGGED = Rules(tolerance=0, letter_case="any", numbers="text")
 
 
-def rules_for(flags: Sequence[str], *, skip_unknown: bool = False) -> Rules:
+def rules_for(flags: Sequence[str]) -> Rules:
     rules, words = _UNFLAGGED, iter(flags)
     for flag in words:
         if flag == "case_sensitive":
@@ -24,7 +24,7 @@ def rules_for(flags: Sequence[str], *, skip_unknown: bool = False) -> Rules:
                 rules = replace(rules, numbers="all", absolute_tolerance=amount)
             if flag != "float_absolute_tolerance":
                 rules = replace(rules, numbers="all", relative_tolerance=amount)
-        elif not skip_unknown:
+        else:
             raise InputError(f"the default output validator has no flag {reprlib.repr(flag)}")
     return rules
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,7 @@ class Target:
     shapes: dict[str, str | None] = field(default_factory=dict)
     watch: str | None = None
     home: Home | None = None
+    guessed_inputs: list[str] = field(default_factory=list)  # then a program may use any name
 
     @staticmethod
     def of(function: Function) -> "Target":
@@ -62,7 +63,17 @@ class Target:
         parts = [*map(ast.unparse, futures), prelude]
         parts += [ast.unparse(s) for s in support if s not in futures]
         shapes = stubs.node_shapes(function)
-        return Target(function.name, "\n".join(parts), function.owner, bool(function.owner), shapes)
+        target = Target(
+            function.name, "\n".join(parts), function.owner, bool(function.owner), shapes
+        )
+        return replace(target, guessed_inputs=stubs.guessed_inputs(function))
+
+    def task(self, code: str) -> wire.Message:
+        task = {"mode": "function", "source": code, **vars(self), "home": address(self.home)}
+        inputs = self.guessed_inputs
+        if inputs and (own := stubs.entry_point(inputs, syntax.statements(code))):
+            task |= {"defined_as": own[0].name, "owner": own[1], "owner_required": bool(own[1])}
+        return task
 
 
 @dataclass(frozen=True)
@@ -138,8 +149,7 @@ def address(home: Home | None) -> wire.Message | None:
 def load_function(
     sandbox: Sandbox, target: Target, code: str, limits: Limits, cost: Cost
 ) -> Iterator[FunctionProgram]:
-    task = {"mode": "function", "source": code, **vars(target), "home": address(target.home)}
-    with sandbox.start(task, limits, Policy.at(target.home)) as child:
+    with sandbox.start(target.task(code), limits, Policy.at(target.home)) as child:
         program = FunctionProgram(child, limits, target.home.root if target.home else "")
         try:
             if target.home:  # a project's imports are no part of the function's time

@@ -18,6 +18,7 @@ from solidcoder.mcp_tools import inputs, results
 from solidcoder.mcp_tools.calls import Call
 from solidcoder.mcp_tools.inputs import Code, Given, PathText
 from solidcoder.models import Budget, ModelOptions, check_model
+from solidcoder.preparing import prepared_for
 from solidcoder.problem import Problem, Rules
 from solidcoder.readers.overrides import with_helpers, with_rules
 from solidcoder.reports import documents
@@ -104,7 +105,8 @@ class Tools:
         """
         call = Call(context)
         stated = await _problem(call, problem, time_limit, memory_limit, Options(tests=tests or ()))
-        given = inputs.program(program)
+        given = inputs.source(program)
+        stated = prepared_for([given], stated)
         call(Notice("running the tests"))
         outcomes = await call.doing(replaying.replay(stated, given, problem.path or "the problem"))
         passed = all(outcome.passed for outcome in outcomes)

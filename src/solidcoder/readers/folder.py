@@ -125,7 +125,8 @@ def _statement_file(folder: Folder) -> Path | None:
         if path.suffix.lower() in _STATEMENT_SUFFIXES
         and not _NOT_STATEMENT.fullmatch(path.stem.lower())
     ]
-    texts = texts or [path for path in entries if path.suffix.lower() in pages.SUFFIXES]
+    saved = [path for path in entries if path.suffix.lower() in pages.SUFFIXES]
+    texts = texts or [path for path in saved if path.stem.lower() in _STATEMENT_NAMES]
     for name in _STATEMENT_NAMES:
         if named := [path for path in texts if path.stem.lower() == name]:
             return folder.regular(named[0])

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from solidcoder import syntax
+from solidcoder import stubs, syntax
 from solidcoder.readers import prose, scripts, values
 from solidcoder.readers.findings import MAX_FINDINGS, Doubtful
 from solidcoder.readers.sections import Pair
@@ -16,7 +16,8 @@ from solidcoder.readers.stub import Stub, parse_stub
 _ASKS_FOR_FUNCTION = re.compile(
     r"\b(?:write|implement|complete|create|define)\b[^.\n]{0,40}(?:\bfunction|`\w++\()", re.I
 )
-_NODE_NAMES = frozenset({"head", "root", "l1", "list1", "root1", "lists"})
+NO_STARTER = "There is no starter code"
+NODE_NAMES = frozenset({"head", "root", "l1", "list1", "root1", "lists"})
 
 
 def from_named_inputs(pairs: list[Pair], wanted: str | None) -> tuple[Stub, str] | None:
@@ -25,12 +26,12 @@ def from_named_inputs(pairs: list[Pair], wanted: str | None) -> tuple[Stub, str]
     if names is None:
         return None
     wanted = wanted or "Solution.solve"
-    doc = "Return the output that the examples show."
-    if _NODE_NAMES & set(names):
+    doc = stubs.GUESSED
+    if NODE_NAMES & set(names):
         doc += " Linked lists and trees are plain lists, as written there."
     stub = write_stub(wanted, ", ".join(names), doc)
     note = (
-        f"There is no starter code, so the function is taken to be {wanted}({', '.join(names)}), "
+        f"{NO_STARTER}, so the function is taken to be {wanted}({', '.join(names)}), "
         "on plain values. Paste the Python starter code for the real signature."
     )
     return (stub, note) if stub else None

@@ -4,7 +4,7 @@ import ast
 import re
 import typing
 
-from solidcoder import syntax
+from solidcoder import stubs, syntax
 from solidcoder.errors import InputError
 from solidcoder.readers.stub import CLASS_DESIGN, Stub
 
@@ -12,6 +12,7 @@ NODES = frozenset({"ListNode", "TreeNode"})
 FLOAT_TOLERANCE = 1e-5  # the site prints five decimals
 _KNOWN_TYPES = NODES | syntax.BUILTINS | set(typing.__all__)
 _DOCUMENTED_TYPE = re.compile(r":(?:type (\w++)|rtype): *+(\w++(?:\[[\w\[\], ]*\])?)")
+_FIVE_DECIMALS = re.compile(r"Output\b[^\n]{0,40}?\s{0,3}\[?-?\d++\.\d{5}\b")
 _MODIFIES = re.compile(r"modify (\w++) in-place")
 _OPERATION_LIST = re.compile(
     r'Input[:*\s`]{0,20}+\[ ?"[A-Z]\w*+"(?:,\s?"\w++")++ ?\][,\s`]{0,20}+\[ ?\['
@@ -48,7 +49,9 @@ def holds_nodes(annotation: ast.expr | None) -> bool:
     return annotation is not None and bool(NODES & syntax.names_read(annotation))
 
 
-def returns_floats(stub: Stub) -> bool:
+def returns_floats(stub: Stub, prose: str) -> bool:
+    if stubs.guessed_inputs(stub.function()):
+        return bool(_FIVE_DECIMALS.search(prose))
     return stub.target.returns is not None and "float" in syntax.names_read(stub.target.returns)
 
 

@@ -1,25 +1,43 @@
 """A program's file. Its suffix names its language."""
 
-import json
+import ast
 import os
 import re
+import sys
 from pathlib import Path
 
-from solidcoder import languages
+from solidcoder import languages, syntax
 from solidcoder.errors import InputError
 from solidcoder.problem import Program
 from solidcoder.program import Source
 from solidcoder.readers.files import MB, check_text, read_text
+from solidcoder.readers.findings import excerpt
 
 # Comments and strings are matched too, so that nothing inside them is taken for an include.
 _INCLUDE = re.compile(
     r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'\\?.'"""
-    r"""|^[ \t]*#[ \t]*include[ \t]*(?:"|<(?=testlib\.h>))([^">\n]+)[">]"""
-    r"|^[ \t]*#[ \t]*(?:endif|else)\b[ \t]*(?://.*)?$",
+    r"""|^[ \t]*#[ \t]*include[ \t]*(?:"|<(?=testlib\.h>|[^>\n]*/))([^">\n]+)[">]"""
+    r"|^[ \t]*#[ \t]*(?:endif|else)\b[ \t]*(?://.*)?$"
+    r"|^[ \t]*#[ \t]*(?P<guard>ifndef[ \t]+(\w+)(?=\s*#[ \t]*define[ \t]+\3\b))"
+    r"|^[ \t]*#[ \t]*(?P<condition>if|endif)",
     re.MULTILINE,
 )
-_SOURCES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc", ".c", ".cc", ".cpp", ".cxx")
+_SOURCES = re.compile(r"\.(?:[ch](?:pp|xx|\+\+)?|hh|cc|[it]pp|[it]xx|in[cl]|tcc)", re.IGNORECASE)
+# Under any other name, a file must read as C, or as a table of numbers: it might hold a key.
+_READS_AS_C = re.compile(
+    r"^[ \t]*+(?:#[ \t]*+(?:include ?[<\"]|define \w|pragma \w|ifn?def \w)"
+    r"|(?:template|namespace|using|typedef|struct|class|enum|static|inline|extern|const|constexpr"
+    r"|void|bool|int|long|unsigned|double|auto)\b.*[;{}>)]$)|\A[-\d\s{}.]*+,[-\d\s{}.,]*+\Z",
+    re.MULTILINE,
+)
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
+_IMPORTS = {  # at the margin, where no condition or handler is around them
+    "rust": re.compile(r"(?<!\]\n)^(?:pub )?mod (\w++);", re.MULTILINE),
+    "javascript": re.compile(
+        r"""^(?:const|let|var|import)\b[^'"\n]*?(?:require\(|from )['"](\.[^'"\n]*+)""",
+        re.MULTILINE,
+    ),
+}
 _WITH_HEADERS = 4 * MB
 _MOST_INCLUDES = 200
 
@@ -42,6 +60,35 @@ def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program
     return Program(code, language.name if language else languages.PYTHON)
 
 
+def check_alone(program: Source) -> None:
+    """A program runs without the modules beside it, and is not to be blamed for their absence."""
+    if not program.path:
+        return
+    folder, suffix = Path(program.path).parent, languages.LANGUAGES[program.language].suffixes[0]
+    for name in _imported(program):
+        files = [f"{name}{suffix}", f"{name}/__init__{suffix}", f"{name}/mod{suffix}"]
+        if name.startswith(".") or any(os.path.isfile(folder / file) for file in files):
+            raise InputError(
+                f"{program.path} imports {excerpt(name)}, and a program must be one file; "
+                "paste the module into it."
+            )
+
+
+def _imported(program: Source) -> list[str]:
+    if program.language != languages.PYTHON:
+        return (
+            _IMPORTS[program.language].findall(program.code) if program.language in _IMPORTS else []
+        )
+    names = []
+    for statement in syntax.statements(program.code):
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            names.append("." * statement.level + (statement.module or ""))
+    own = [name for name in names if name.partition(".")[0] not in sys.stdlib_module_names]
+    return [name if name.startswith(".") else name.replace(".", "/") for name in own]
+
+
 class _Headers:
     """Only those in the program's folder or below it: their text may go to a provider."""
 
@@ -51,39 +98,78 @@ class _Headers:
         self._open: list[Path] = []
         self._includes = 0
 
-    def _own(self, path: Path) -> Path | None:
-        file = Path(os.path.realpath(path))
-        is_own = file.is_relative_to(self._root) and file.suffix.lower() in _SOURCES
-        return file if is_own and os.path.isfile(file) else None
+    def written_in(self, code: str, path: Path, name: str, *, optional: bool = False) -> str:
+        """`optional`: an `#if` may leave this file out."""
+        conditions = [optional]  # for each open `#if`, whether it is more than an include guard
 
-    def written_in(self, code: str, path: Path, name: str) -> str:
-        def header(include: re.Match[str]) -> str:
-            if self._includes and not include[1] and include[0].lstrip().startswith("#"):
-                # A header in the branch that was left out has moved the lines all the same.
-                return f'{include[0]}\n#line {_line_of(include) + 1} "{name}"'
-            if not include[1] or not (file := self._own(path.parent / include[1])):
+        def replacement(found: re.Match[str]) -> str:
+            if found[1]:
+                return self._header(found, path, name, optional=any(conditions))
+            if found["guard"] or found["condition"] == "if":
+                conditions.append(not found["guard"])
+            elif found[0].lstrip().startswith("#"):
+                if len(conditions) > 1:
+                    conditions[-1:] = [True] if found[0].lstrip("# \t").startswith("else") else []
+                if self._includes and not found["condition"]:
+                    # A header in the branch that was left out has moved the lines all the same.
+                    return f'{found[0]}\n#line {_line_of(found) + 1} "{name}"'
+            return found[0]
+
+        whole = _INCLUDE.sub(replacement, code)
+        check_text(whole, self._subject, limit=_WITH_HEADERS, allow_empty=True)
+        return whole
+
+    def _header(self, include: re.Match[str], path: Path, name: str, *, optional: bool) -> str:
+        wanted = include[1]
+        # `<atcoder/all>` is built with `-I .`, but a copy of `<bits/stdc++.h>` is not wanted.
+        is_fallback = include[0].endswith(">") and "/" in wanted
+        try:
+            file = self._find(wanted, [self._root] if is_fallback else [path.parent, self._root])
+            if file is None:
                 return include[0]
             if file in self._open:  # its guard is sure to be set
                 return ""
-            self._includes += 1
-            if self._includes > _MOST_INCLUDES:
-                raise InputError(f"{self._subject} has more than {_MOST_INCLUDES} includes")
-            try:
-                text = read_text(file, "header", allow_empty=True)
-            except InputError as error:  # it matters only if no `#if` leaves it out
-                return f"#error {json.dumps(str(error))}"
-            self._open.append(file)
-            body = self.written_in(_ONCE.sub("", text), file, include[1])
-            self._open.pop()
-            lines = [f'#line 1 "{include[1]}"', body]
-            if _ONCE.search(text):
-                guard = f"INCLUDED_{str(file.relative_to(self._root)).encode().hex()}"
-                lines = [f"#ifndef {guard}", f"#define {guard}", *lines, "#endif"]
-            return "\n".join([*lines, f'#line {_line_of(include)} "{name}"', ""])
+            text = self._read(file, wanted)
+        except InputError:
+            if optional:
+                return include[0]
+            raise
+        self._includes += 1
+        if self._includes > _MOST_INCLUDES:
+            raise InputError(f"{self._subject} has more than {_MOST_INCLUDES} includes")
+        self._open.append(file)
+        body = self.written_in(_ONCE.sub("", text), file, wanted, optional=optional)
+        self._open.pop()
+        lines = [f'#line 1 "{wanted}"', body]
+        if _ONCE.search(text):
+            guard = f"INCLUDED_{str(file.relative_to(self._root)).encode().hex()}"
+            lines = [f"#ifndef {guard}", f"#define {guard}", *lines, "#endif"]
+        if is_fallback:
+            lines = [f"#if __has_include(<{wanted}>)", include[0], "#else", *lines, "#endif"]
+        return "\n".join([*lines, f'#line {_line_of(include)} "{name}"', ""])
 
-        whole = _INCLUDE.sub(header, code)
-        check_text(whole, self._subject, limit=_WITH_HEADERS, allow_empty=True)
-        return whole
+    def _find(self, wanted: str, places: list[Path]) -> Path | None:
+        for place in places:
+            file = Path(os.path.realpath(place / wanted))
+            if not file.is_relative_to(self._root):
+                if wanted.startswith("/usr/"):  # the compiler's own
+                    return None
+                raise self._refusal(wanted, "is outside its folder; copy it in")
+            if os.path.isfile(file):
+                return file
+        return None
+
+    def _read(self, file: Path, wanted: str) -> str:
+        text = read_text(file, "header", allow_empty=True)
+        if _SOURCES.fullmatch(file.suffix) or not text.strip():
+            return text
+        is_hidden = any(part.startswith(".") for part in file.relative_to(self._root).parts)
+        if is_hidden or not _READS_AS_C.search(text):
+            raise self._refusal(wanted, "may be no header; if it is one, end its name in .h")
+        return text
+
+    def _refusal(self, wanted: str, reason: str) -> InputError:
+        return InputError(f"{self._subject} cannot be built: `{excerpt(wanted)}` {reason}")
 
 
 def _line_of(found: re.Match[str]) -> int:

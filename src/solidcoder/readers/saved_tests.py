@@ -1,6 +1,7 @@
 """The test pairs, attacks and counterexamples in a problem's folder."""
 
 import ast
+import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ PLACES = ("test", "tests", "data/sample", ".")
 _STDIN_LIMIT = 64 * MB
 _CODE_LIMIT = 2 * MB  # parsing takes hundreds of bytes of memory for each one of these
 _TOTAL_LIMIT = 512 * MB
+_MISNAMED = re.compile(r"\d++\.a|.+\.in\.\w++|in(?:put)?[-_]?\d++\.txt", re.IGNORECASE)
 _RAISES = re.compile(r"raises [^\W\d][\w.]*")
 
 
@@ -31,6 +33,7 @@ def read_cases(
     for directory in _directories(folder, places):
         files = folder.entries(directory)
         inputs, flags = by_stem(files, ".in"), by_stem(files, ".flags")
+        notes += strays(folder, files) + _inner_folders(folder, directory, files)
         outputs = by_stem(files, ".ans") | by_stem(files, ".out")
         for stem, path in (outputs | inputs).items():
             if has_harness and stem not in outputs and stem.startswith("counterexample"):
@@ -54,6 +57,27 @@ def read_cases(
 
 def left_out(folder: Folder, path: Path, reason: str) -> str:
     return f"Left out {excerpt(str(path.relative_to(folder.root)))}: {reason}."
+
+
+def strays(folder: Folder, entries: list[Path]) -> list[str]:
+    """A note for each entry that may be a test, or lead to some, and is not read."""
+    notes = []
+    for path in entries:
+        if not os.path.exists(path):
+            notes.append(left_out(folder, path, "it is a link that leads nowhere"))
+        elif _MISNAMED.fullmatch(path.name) and not os.path.isdir(path):
+            notes.append(left_out(folder, path, "a test's files are named NAME.in and NAME.ans"))
+    return notes
+
+
+def _inner_folders(folder: Folder, directory: Path, entries: list[Path]) -> list[str]:
+    if directory == folder.root:
+        return []
+    return [
+        left_out(folder, path, "tests in an inner folder are not read; move them up")
+        for path in entries
+        if any(name.lower().endswith(".in") for _, _, names in os.walk(path) for name in names)
+    ]
 
 
 def read_attacks(folder: Folder) -> list[Attack]:

@@ -116,7 +116,7 @@ def _function_problem(statement: str, stub: Stub, prose: str) -> Problem:
     base = Rules()
     if stub.owner == "Solution":
         stub = leetcode.annotated(stub)
-        if leetcode.returns_floats(stub):
+        if leetcode.returns_floats(stub, prose):
             base = Rules(tolerance=leetcode.FLOAT_TOLERANCE)
     examples, left_out = find_examples(pages.with_fences(prose), stub)
     rules, notes = conditions.stated_rules(prose, base, function=True)

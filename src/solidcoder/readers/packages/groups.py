@@ -9,7 +9,15 @@ from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import naming
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.packages.metadata import Metadata, TestSettings, read_yaml
-from solidcoder.readers.saved_tests import SECRET, by_stem, check_total, left_out, read_test, unique
+from solidcoder.readers.saved_tests import (
+    SECRET,
+    by_stem,
+    check_total,
+    left_out,
+    read_test,
+    strays,
+    unique,
+)
 
 _GROUP_FILES = ("testdata", "test_group")
 _DEEPEST = 20
@@ -19,7 +27,7 @@ _LONGEST_NAME = 60  # it becomes a file's name
 class Groups:
     def __init__(self, folder: Folder, metadata: Metadata) -> None:
         self._folder, self._metadata = folder, metadata
-        self._visited: set[str] = set()
+        self._visited: set[tuple[Path, str]] = set()
         self._found: list[tuple[Path, Path, tuple[str, ...]]] = []
         self.notes: list[str] = []
 
@@ -29,7 +37,7 @@ class Groups:
             return []
         self._found = []
         yamls = by_stem(self._folder.entries(top.parent), ".yaml")
-        self._walk(top, self._settings(yamls, _GROUP_FILES, TestSettings()), 0)
+        self._walk(top, self._settings(yamls, _GROUP_FILES, TestSettings()), ())
         check_total(self._folder, (path for test in self._found for path in test[:2]))
         start, taken = f"{SECRET}/" if part == SECRET else f"{part}-", set[str]()
         tests = []
@@ -39,17 +47,27 @@ class Groups:
             tests.append(Example(name, read_test(given), read_test(answer), flags))
         return tests
 
-    def _walk(self, group: Path, outer: TestSettings, depth: int) -> None:
-        if depth > _DEEPEST:
+    def note_loose_tests(self) -> None:
+        if data := self._folder.find("data"):
+            for path in by_stem(self._folder.entries(data), ".in").values():
+                self._leave_out(path, "it is in neither data/sample nor data/secret")
+
+    def _walk(self, group: Path, outer: TestSettings, above: tuple[Path, ...]) -> None:
+        if len(above) > _DEEPEST:
             raise InputError(f"{str(group)!r} is more than {_DEEPEST} groups deep")
-        if (real := os.path.realpath(group)) in self._visited:  # a link to tests that we have
+        real = Path(os.path.realpath(group))
+        if any(outer_group.is_relative_to(real) for outer_group in above):
+            self._leave_out(group, "it is a link to a folder that holds it")
             return
-        self._visited.add(real)
         entries = self._folder.entries(group)
         yamls, extras = by_stem(entries, ".yaml"), by_stem(entries, ".files")
         inputs, answers = by_stem(entries, ".in"), by_stem(entries, ".out")
         answers |= by_stem(entries, ".ans")  # beside one of these, a .out is only for display
         shared = self._settings(yamls, _GROUP_FILES, outer)
+        if (visit := (real, repr(shared))) in self._visited:  # these tests run, with these flags
+            return
+        self._visited.add(visit)
+        self.notes += strays(self._folder, entries)
         for stem, path in (inputs | {s: p for s, p in answers.items() if s not in inputs}).items():
             own = self._settings(yamls, (stem,), shared)
             if stem not in inputs or stem not in answers:
@@ -61,7 +79,7 @@ class Groups:
                 self._found.append((*pair, self._flags(own, path)))
         for entry in entries:
             if entry.suffix.lower() != ".files" and os.path.isdir(entry):
-                self._walk(self._folder.confined(entry), shared, depth + 1)
+                self._walk(self._folder.confined(entry), shared, (*above, real))
 
     def _settings(
         self, yamls: dict[str, Path], stems: tuple[str, ...], outer: TestSettings

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from solidcoder.judge.flags import rules_for
 from solidcoder.problem import Checker, Example, Problem, Rules
-from solidcoder.readers.conditions import UNSUPPORTED, WANTS_CHECKER, unsupported
+from solidcoder.readers.conditions import UNSUPPORTED, WANTS_CHECKER, stated_rules, unsupported
 from solidcoder.readers.files import check_text, naming, read_text
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.packages.groups import Groups
 from solidcoder.readers.packages.metadata import Metadata, read_metadata, time_limit
-from solidcoder.readers.packages.validators import Unusable, read_validator
+from solidcoder.readers.packages.validators import Missing, Unusable, read_validator, stand_in
 from solidcoder.readers.rules import make_rules
 
 _STATEMENT = re.compile(r"problem(?:\.(?P<language>[a-z-]+))?\.(?:tex|md)")
+_INTEGERS = re.compile(r"\s*+(?:-?\d++ *+(?:\n\s*+|\Z))++")
 _MOST_LEFT_OUT_SHOWN = 5
 
 
@@ -26,9 +27,13 @@ def read_package(folder: Folder) -> Problem:
             raise unsupported(kind)
     groups = Groups(folder, metadata)
     samples, secret = groups.read("sample"), groups.read("secret")
+    groups.note_loose_tests()
+    statement = _statement(folder, metadata)
     flags = Counter(test.flags or () for test in (*secret, *samples))
     usual = max(flags, key=flags.__getitem__, default=tuple(metadata.validator_flags))
-    rules, notes = _comparison(folder, metadata, [usual, *(f for f in flags if f != usual)])
+    is_plain = _has_plain_answers(statement, [*samples, *secret])
+    each = [usual, *(f for f in flags if f != usual)]
+    rules, notes = _comparison(folder, metadata, each, is_plain=is_plain)
     seconds = time_limit(folder, metadata)
     with naming(folder.root):
         rules = make_rules(rules, time_limit=seconds, memory_limit=metadata.limits.memory)
@@ -42,7 +47,7 @@ def read_package(folder: Folder) -> Problem:
         return tuple(t if rules.checker and t.flags != usual else _unflagged(t) for t in tests)
 
     return Problem(
-        _statement(folder, metadata),
+        statement,
         examples=with_unusual_flags(samples),
         secret=with_unusual_flags(secret),
         rules=rules,
@@ -55,25 +60,32 @@ def _unflagged(test: Example) -> Example:
 
 
 def _comparison(
-    folder: Folder, metadata: Metadata, flags: list[tuple[str, ...]]
+    folder: Folder, metadata: Metadata, flags: list[tuple[str, ...]], *, is_plain: bool
 ) -> tuple[Rules, list[str]]:
     """`flags` has each different set of them, the usual one first."""
+    notes = []
     try:
         validator = read_validator(folder, metadata)
     except Unusable as reason:
-        note = (
-            f"The package's output validator {reason}, so outputs are compared token by token, "
-            f"and {WANTS_CHECKER}"
-        )
-        with naming(folder.root):
-            return rules_for(flags[0], skip_unknown=True), [note]
+        opening = f"The package's output validator {reason}, so"
+        if isinstance(reason, Missing) and is_plain and not any(flags):
+            note = f"{opening} outputs are compared as the integers that all its answers are."
+            return rules_for(["case_sensitive"]), [note]
+        validator = stand_in(reason)
+        notes = [f"{opening} only the answer itself can be judged, though {WANTS_CHECKER}"]
     if validator:
         # A search skips the checker where an output matches the reference's, so that is strict.
         checker = Checker(validator, "kattis", flags[0])
-        return replace(rules_for(["case_sensitive"]), checker=checker), []
+        return replace(rules_for(["case_sensitive"]), checker=checker), notes
     with naming(folder.root):
         usual, *others = map(rules_for, flags)
     return replace(usual, checker=Checker(None, "kattis", flags[0]) if others else None), []
+
+
+def _has_plain_answers(statement: str, tests: list[Example]) -> bool:
+    """Whether each line of each answer is one integer, and the statement allows no other."""
+    _, notes = stated_rules(statement, Rules(), function=False)
+    return bool(statement) and not notes and all(_INTEGERS.fullmatch(t.output) for t in tests)
 
 
 def _statement(folder: Folder, metadata: Metadata) -> str:

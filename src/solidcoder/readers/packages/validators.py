@@ -11,9 +11,30 @@ from solidcoder.readers.listing import Folder
 from solidcoder.readers.packages.metadata import Metadata
 from solidcoder.readers.programs import read_program
 
+_STAND_IN = """\
+# In place of the package's validator: any output but the answer may be right or wrong.
+import sys
+from itertools import zip_longest
+
+with open(sys.argv[2], "rb") as answer:
+    pairs = zip_longest(answer, sys.stdin.buffer, fillvalue=b"")
+    if all(expected.split() == actual.split() for expected, actual in pairs):
+        sys.exit(42)
+sys.exit("the output is not the answer, and the package's validator {reason}; give --checker")
+"""
+
 
 class Unusable(Exception):
     """The package has a validator that cannot be run. The message says why."""
+
+
+class Missing(Unusable):
+    pass
+
+
+def stand_in(reason: Unusable) -> Program:
+    """A validator that accepts the answer itself, and gives no verdict on anything else."""
+    return Program(_STAND_IN.format(reason=reason))
 
 
 def read_validator(folder: Folder, metadata: Metadata) -> Program | None:
@@ -23,7 +44,7 @@ def read_validator(folder: Folder, metadata: Metadata) -> Program | None:
         return None
     sources = [path for path in files if languages.of_suffix(path.suffix)]
     if not files:
-        raise Unusable("is missing")
+        raise Missing("is missing")
     if not sources:
         raise Unusable("is in a language that cannot be run")
     if len(sources) > 1:

@@ -54,7 +54,7 @@ def _reply(work: Callable[..., wire.Message], *arguments: Any) -> float:
 
 
 def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
-    name, owner, shapes = task["name"], task["owner"], task["shapes"]
+    name, owner, shapes = task.get("defined_as") or task["name"], task["owner"], task["shapes"]
     if shapes:
         namespace.update(ListNode=nodes.ListNode, TreeNode=nodes.TreeNode)
     exec(loading.compile_source(task["prelude"], "stub.py"), namespace)
