@@ -137,15 +137,23 @@ def test_a_linked_group_runs_under_the_flags_where_the_link_is(package, strict):
 
 
 @pytest.mark.parametrize(
-    "name", ["data/1.in", "data/secret/2.in.gz", "data/secret/gone", "test/big/1.in", "tests/01.a"]
+    "name",
+    [
+        "include/c/a.c",
+        "data/1.in",
+        "data/secret/2.in.gz",
+        "data/secret/gone",
+        "test/big/1.in",
+        "tests/01.a",
+    ],
 )
 def test_no_test_is_skipped_in_silence(package, command, name):
     root = package("", {name: "", ".timelimit": "1", "a.py": HALVE})
     if name.endswith("gone"):
         (root / name).unlink()
         (root / name).symlink_to("nowhere")
-    [note] = command("test", root, root / "a.py", "--json").json["notes"]
-    assert note.startswith(f"Left out {name.removesuffix('big/1.in').rstrip('/')}")
+    [note] = command("test", root, root / "a.py", "--json").json["problem_notes"]
+    assert note.startswith(f"Left out {name.removesuffix('/big/1.in').removesuffix('/c/a.c')}")
 
 
 def test_a_legacy_validator_runs_only_if_asked_for(package):

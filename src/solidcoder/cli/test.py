@@ -42,7 +42,9 @@ def replay(
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
     if as_json:
-        documents.print_json(documents.tested(outcomes, passed=passed) | {"notes": stated.notes})
+        documents.print_json(
+            documents.tested(outcomes, passed=passed) | {"problem_notes": stated.notes}
+        )
     else:
         terminal = Terminal(stderr=False)
         width = max(len(outcome.test.name) for outcome in outcomes)

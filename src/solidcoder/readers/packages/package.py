@@ -39,6 +39,8 @@ def read_package(folder: Folder) -> Problem:
         rules = make_rules(rules, time_limit=seconds, memory_limit=metadata.limits.memory)
     if seconds is None:
         notes.append("The package states no time limit; its judge derives one from its solutions.")
+    if folder.find("include"):
+        notes.append("Left out include/: a program that needs its files must hold their code.")
     notes += groups.notes[:_MOST_LEFT_OUT_SHOWN]
     if more := groups.notes[_MOST_LEFT_OUT_SHOWN:]:
         notes.append(f"Left out {len(more)} more.")
