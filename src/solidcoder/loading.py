@@ -35,7 +35,7 @@ def load_path(path: Path, options: Options = NO_OPTIONS) -> Problem:
 
 
 def refuse_options(options: Options) -> None:
-    if flags := [name for name, value in vars(options).items() if value]:
+    if flags := [name for name, value in vars(options).items() if value and name != "roots"]:
         raise InputError(f"--{flags[0]} is for a PROBLEM of the form module.py::function.")
 
 

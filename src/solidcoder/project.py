@@ -9,6 +9,8 @@ class Environment:
     libraries: tuple[str, ...]  # its own
     packages: tuple[str, ...]  # site-packages
     shown: str  # as the user knows it
+    editable: tuple[str, ...] = ()  # the code of projects that are installed from their own folders
+    withheld: tuple[str, ...] = ()  # what it points to in vain, since it may be a stranger's
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Home:
     imports_from: tuple[str, ...]  # the first is where `module` begins
     readable: tuple[str, ...]
     environment: Environment
+    links: tuple[str, ...] = ()  # beside what is readable
     on_instance: bool = False  # then a case begins with the instance
     is_property: bool = False
     positional: int = 0  # the parameters that a case gives by position, an instance included

@@ -140,7 +140,7 @@ def address(home: Home | None) -> wire.Message | None:
     """What a child needs to know to import a project's module."""
     if not home:
         return None
-    left_out = {"source", "earlier", "environment", "readable"}
+    left_out = {"source", "earlier", "environment", "readable", "links"}
     fields = {name: value for name, value in vars(home).items() if name not in left_out}
     return fields | {"packages": home.environment.packages}
 

@@ -35,7 +35,9 @@ def read_saved(path: Path, options: Options) -> Problem:
     match saved:
         case {"format": 1, "function": str(name), "tests": list(tests)} if names_a_function(name):
             tests = [*options.tests] or [os.path.join(path, str(test)) for test in tests]
-            problem = read_function(os.path.join(path, name), replace(options, tests=tests))
+            problem = read_function(
+                os.path.join(path, name), replace(options, tests=tests), path / POINTER
+            )
             return _with_saved(problem, path)
     raise InputError(f"{path / POINTER} needs format = {_FORMAT}, a function and its tests.")
 

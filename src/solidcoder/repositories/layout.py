@@ -1,15 +1,12 @@
-"""Where a module's project begins, how it is imported, and which files its code may read."""
+"""Where a module's project begins and ends, and how it is imported."""
 
 import ast
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from solidcoder.project import Environment
-
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
-_MOST_ENTRIES = 500  # at the top of a project; each is a rule of the sandbox
+_HEAD = 1 << 20
 
 
 def package_base(file: Path) -> Path:
@@ -19,7 +16,7 @@ def package_base(file: Path) -> Path:
 def project_root(file: Path) -> Path:
     """The nearest folder that is marked as a project, or else the one that holds its package."""
     for folder in file.parents:
-        if _is_too_wide(folder) or folder.name in ("site-packages", "dist-packages"):
+        if is_too_wide(folder) or folder.name in ("site-packages", "dist-packages"):
             break
         if _is_marked(folder):
             return folder
@@ -49,41 +46,51 @@ def module_name(file: Path, base: Path) -> str:
     return ".".join(file.relative_to(base).with_suffix("").parts).removesuffix(".__init__")
 
 
-def readable(file: Path, root: Path, environment: Environment) -> Iterator[str]:
-    """Not hidden files, such as `.env`; and in a folder that is no project, only Python."""
-    entries = sorted(root.iterdir(), key=lambda entry: (not file.is_relative_to(entry), entry))
-    is_project = _is_marked(root) and not _is_too_wide(root)
-    wanted = [
-        entry
-        for entry in entries
-        if file.is_relative_to(entry)
-        or (not entry.name.startswith(".") and (is_project or _is_python(entry)))
-    ]
-    for entry in wanted[:_MOST_ENTRIES]:
-        if not entry.is_symlink():  # a grant would go to its target
-            yield str(entry)
-    yield from _editable(environment, root)
+def folders_around(path: Path) -> list[Path]:
+    """From its own outwards, as far as one checkout could reach."""
+    return [folder for folder in path.parents if not is_too_wide(folder)]
 
 
-def _editable(environment: Environment, root: Path) -> Iterator[str]:
-    """The code of other projects that are installed from their own folders."""
-    for folder in map(Path, environment.packages):
-        named = []
-        for pointer in (*folder.glob("*.pth"), *folder.glob("__editable__*finder.py")):
-            text = pointer.read_text(errors="replace") if pointer.is_file() else ""
-            named += re.findall(r"^/.*" if pointer.suffix == ".pth" else r"'(/[^']+)'", text, re.M)
-        for path in (Path(os.path.realpath(name)) for name in named):
-            if path.is_relative_to(root) or _is_too_wide(path):
-                continue
-            inside = path.iterdir() if path.is_dir() and not _is_package(path) else [path]
-            yield from (str(entry) for entry in inside if _is_python(entry) and entry.exists())
+def checkout_of(path: Path) -> Path | None:
+    """The outermost project that holds it."""
+    return next(filter(_is_marked, reversed(folders_around(path))), None)
 
 
-def search_folders(environment: Environment) -> list[str]:
-    """Where those other projects are looked for."""
-    pointers = [p for folder in environment.packages for p in Path(folder).glob("*.pth")]
-    lines = [line for p in pointers for line in p.read_text(errors="replace").splitlines()]
-    return [n for n in lines if n[:1] == "/" and os.path.isdir(n) and not _is_too_wide(Path(n))]
+def leads_elsewhere(pointer: Path, target: Path) -> bool:
+    """Does a checkout's link or saved folder point into a project where the user is not at work?"""
+    checkout = checkout_of(real_path(pointer.parent) / pointer.name)
+    if not checkout or target.is_relative_to(checkout):
+        return False
+    return not real_path(Path()).is_relative_to(checkout_of(target) or project_root(target))
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `resolve`, it raises nothing on a loop of links."""
+    return Path(os.path.realpath(str(path).replace("\0", "")))
+
+
+def head_of(file: Path) -> str:
+    """The start of a file that may be missing, endless or no text."""
+    if not os.path.isfile(file):
+        return ""
+    try:
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            return stream.read(_HEAD)
+    except OSError:
+        return ""
+
+
+def is_project(folder: Path) -> bool:
+    return _is_marked(folder) and not is_too_wide(folder)
+
+
+def is_python(entry: Path) -> bool:
+    is_named = entry.suffix in (".py", ".so", ".dist-info") or entry.name in ("test", "tests")
+    return not entry.is_symlink() and (is_named or _is_package(entry))
+
+
+def is_too_wide(folder: Path) -> bool:
+    return not folder.name or real_path(Path(os.path.expanduser("~"))).is_relative_to(folder)
 
 
 def _is_marked(folder: Path) -> bool:
@@ -92,12 +99,3 @@ def _is_marked(folder: Path) -> bool:
 
 def _is_package(folder: Path) -> bool:
     return os.path.isfile(folder / "__init__.py")
-
-
-def _is_python(entry: Path) -> bool:
-    is_named = entry.suffix in (".py", ".so", ".dist-info") or entry.name in ("test", "tests")
-    return not entry.is_symlink() and (is_named or _is_package(entry))
-
-
-def _is_too_wide(folder: Path) -> bool:
-    return Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder)

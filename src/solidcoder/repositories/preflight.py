@@ -1,5 +1,7 @@
 """Make sure that a project runs in the sandbox at all, so that no program is blamed if not."""
 
+from pathlib import Path
+
 from solidcoder.errors import InputError
 from solidcoder.judge.project_tests import ALL
 from solidcoder.judge.service import Judge
@@ -15,11 +17,22 @@ async def check_project(judge: Judge, home: Home) -> None:
         if failure := await judge.load_failure(source):
             raise InputError(
                 f"{name} cannot be imported in the sandbox with {python}: {_gist(failure.detail)}. "
-                "If that is the wrong environment, name the right one with --python."
+                + _advice(home, failure.verdict)
             )
     for outcome in await judge.project_tests(home.source):
         if outcome.test == ALL and outcome.verdict is not Verdict.TIME_LIMIT:
             raise InputError(f"The tests cannot be used with {python}: {_gist(outcome.detail)}.")
+
+
+def _advice(home: Home, verdict: Verdict) -> str:
+    if outside := [p for p in home.environment.withheld if not Path(p).is_relative_to(home.root)]:
+        return (
+            f"That environment may have come with the project, so it cannot open {outside[0]}; "
+            "to trust it, give it as --python."
+        )
+    if verdict is Verdict.DENIED:
+        return "The sandbox denies the network, processes, and hidden and git-ignored files."
+    return "If that is the wrong environment, name the right one with --python."
 
 
 def _gist(detail: str) -> str:

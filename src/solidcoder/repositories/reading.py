@@ -1,22 +1,23 @@
 """From `path/to/module.py::function` to a problem."""
 
 import ast
+import io
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from solidcoder import outlines, stubs, syntax
-from solidcoder.errors import InputError
+from solidcoder.errors import InputError, outside_roots
 from solidcoder.markdown import fenced
 from solidcoder.problem import Function, Problem, Rules
 from solidcoder.project import Home, Revision
 from solidcoder.readers.files import read_text
-from solidcoder.repositories import layout
+from solidcoder.repositories import git, layout
 from solidcoder.repositories.doctests import examples_in
 from solidcoder.repositories.environments import find_environment
+from solidcoder.repositories.visibility import Visible, visible
 
 _MOST_TYPES, _LONGEST_TYPE = 6, 3000
 _REWRITE_TOLERANCE = 1e-12  # a sum may be taken in another order
@@ -27,15 +28,21 @@ class Options:
     python: Path | None = None
     tests: Sequence[str] = ()
     against: str | None = None  # a git revision
+    roots: Sequence[Path] = ()  # if there are any, nothing outside them is read
+
+    def reaches(self, path: Path) -> bool:
+        return not self.roots or any(map(layout.real_path(path).is_relative_to, self.roots))
 
 
 def names_a_function(source: str) -> bool:
     return ".py::" in source.lower() and not os.path.lexists(source)
 
 
-def read_function(reference: str, options: Options) -> Problem:
+def read_function(reference: str, options: Options, pointer: Path | None = None) -> Problem:
+    """`pointer` is the file that holds the reference, if the user did not type it."""
     split = reference.lower().index(".py::") + len(".py")
     given, qualified = Path(reference[:split]), reference[split + 2 :].replace("::", ".").strip()
+    _check_reach(given, options, pointer)
     source = read_text(given, "module")
     tree = _parsed(source, str(given))
     definition, owner = _definition(tree, qualified, given)
@@ -51,6 +58,18 @@ def read_function(reference: str, options: Options) -> Problem:
     rules = Rules(tolerance=_REWRITE_TOLERANCE) if home.earlier else Rules()
     examples = tuple(examples_in(docstring, definition.name, tree, home.module.partition(".")[0]))
     return Problem("\n\n".join(parts), function, examples, rules=rules, notes=notes)
+
+
+def _check_reach(given: Path, options: Options, pointer: Path | None) -> None:
+    file, typed = layout.real_path(given), Path(os.path.abspath(given))
+    if not options.reaches(file):
+        raise InputError(outside_roots(given, options.roots))
+    links = [path for path in (typed, *typed.parents) if path.is_symlink()]
+    for each in filter(None, (pointer, *links)):
+        if layout.leads_elsewhere(each, file):
+            raise InputError(
+                f"{each} leads out of its project; if you trust it, work from {file.parent}."
+            )
 
 
 def _unvaried(given: ast.arguments) -> tuple[str, ...]:
@@ -106,17 +125,26 @@ def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Op
     root = layout.project_root(file)
     base = layout.import_base(file, root, tree)
     environment = find_environment(file, root, options.python)
-    folders = (str(base), str(root), *layout.search_folders(environment))
+    if not options.reaches(root):
+        root = min(folder for folder in options.roots if file.is_relative_to(folder))
+    editable = [path for path in map(Path, environment.editable) if options.reaches(path)]
+    tests = tuple(_test(given, root) for given in options.tests)
+    seen = Visible((), ())
+    if not any(map(file.is_relative_to, environment.packages)):
+        named = [file, *(Path(test.partition("::")[0]) for test in tests)]
+        seen = visible(root, [path for path in editable if not file.is_relative_to(path)], named)
+    searched = [path for path in editable if not layout.is_python(path)]
     return Home(
         file=str(file),
         source=source,
         module=layout.module_name(file, base),
         qualified=qualified,
         root=str(root),
-        imports_from=tuple(dict.fromkeys(folders)),
-        readable=tuple(layout.readable(file, root, environment)),
-        environment=environment,
-        tests=tuple(_test(given, root) for given in options.tests),
+        imports_from=tuple(dict.fromkeys(map(str, (base, root, *searched)))),
+        readable=seen.paths,
+        links=seen.links,
+        environment=replace(environment, editable=tuple(map(str, editable))),
+        tests=tests,
         earlier=_revision(file, options.against, qualified) if options.against else None,
     )
 
@@ -129,20 +157,14 @@ def _test(given: str, root: Path) -> str:
 
 
 def _revision(file: Path, name: str, qualified: str) -> Revision:
-    """By `cat-file`, which runs no filter that a repository's own settings might name."""
-    command = ["git", "cat-file", "blob", "--end-of-options", f"{name}:./{file.name}"]
     try:
-        shown = subprocess.run(
-            command, cwd=file.parent, capture_output=True, encoding="utf-8-sig", errors="replace"
-        )
-    except FileNotFoundError:
-        raise InputError("--against needs git, which is not on the PATH.") from None
-    if shown.returncode:
-        reason = shown.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
-        raise InputError(f"git cannot show {file.name} at {name!r}: {reason}")
+        blob = git.ask(file.parent, "cat-file", "blob", "--end-of-options", f"{name}:./{file.name}")
+    except git.GitFailed as reason:
+        raise InputError(f"git cannot show {file.name} at {name!r}: {reason}") from None
+    source = io.TextIOWrapper(io.BytesIO(blob), "utf-8-sig", "replace").read()
     place = f"{file.name} at {name}"
-    _definition(_parsed(shown.stdout, place), qualified, Path(place))
-    return Revision(name, shown.stdout)
+    _definition(_parsed(source, place), qualified, Path(place))
+    return Revision(name, source)
 
 
 def _imported_types(home: Home, tree: ast.Module, stub: str) -> list[str]:

@@ -1,8 +1,8 @@
 """The ways to confine a program, and the choice among them."""
 
+import contextlib
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from solidcoder.errors import SandboxError
-from solidcoder.sandbox import runtime, seccomp
+from solidcoder.sandbox import runtime, seccomp, toolchains
 from solidcoder.sandbox.policy import Policy
 
 PACKAGE_FOLDER = Path(__file__).parents[1]
+_MOST_MOUNTS, _MOST_LINKS = 2500, 400  # bubblewrap takes 9,000 arguments
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ Preparation = Callable[[list[str], Policy], Backend]
 
 def _readable(policy: Policy) -> list[str]:
     probe = [interpreter()] if policy.executes else []  # the self-test is a Python program
-    return [*runtime.readable_paths(), *policy.readable, *probe]
+    there = list(filter(os.path.exists, policy.readable))  # a project's file may have gone since
+    return [*runtime.readable_paths(), *probe, *there]
 
 
 def _landlock(folders: list[str], policy: Policy) -> Backend:
@@ -67,12 +69,15 @@ def _landlock(folders: list[str], policy: Policy) -> Backend:
 
 
 def _bubblewrap(folders: list[str], policy: Policy) -> Backend:
-    if not (bwrap := shutil.which("bwrap")):
+    if not (bwrap := toolchains.on_path("bwrap")):
         raise SandboxError("it is not installed: install the package bubblewrap")
     # Process ids stay shared so that the worker can watch a child; seccomp keeps it from using any.
     launcher = [bwrap, "--unshare-user-try", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
     server_files = [policy.python or interpreter(), str(PACKAGE_FOLDER), policy.native_server]
-    for path in dict.fromkeys(filter(None, _readable(policy) + server_files)):
+    for link in policy.links[:_MOST_LINKS]:
+        with contextlib.suppress(OSError):
+            launcher += ["--symlink", os.readlink(link), link]
+    for path in dict.fromkeys(filter(None, _readable(policy)[:_MOST_MOUNTS] + server_files)):
         launcher += ["--dev-bind" if path.startswith("/dev/") else "--ro-bind", path, path]
     launcher += ["--dev-bind", os.devnull, os.devnull]
     for folder in folders:
@@ -89,13 +94,16 @@ def _seatbelt(folders: list[str], policy: Policy) -> Backend:
     def under(path: str) -> str:
         return f"(subpath {quoted(path)})"
 
+    def listing(path: str) -> str:
+        return f"(allow file-read-data (require-all {under(path)} (vnode-type DIRECTORY)))"
+
     common = f"""(version 1)
         (deny default)
         (allow signal (target self))
         (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os")
                            (sysctl-name "kern.hostname" "kern.version" "kern.usrstack64"))
         (allow file-read-metadata)
-        {"".join(f"(allow file-read-data (literal {quoted(p)}))" for p in policy.listable)}
+        {"".join(map(listing, policy.listable))}
         (allow file-read* file-map-executable {" ".join(map(under, _readable(policy)))})
         (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
         {"(allow process-exec file-map-executable)" if policy.executes else ""}

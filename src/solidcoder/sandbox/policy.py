@@ -1,5 +1,6 @@
 """What a child may do beyond the least. Each policy has a fork server of its own."""
 
+import os
 from dataclasses import dataclass
 
 from solidcoder.project import Home
@@ -13,6 +14,7 @@ class Policy:
     native_server: str = ""  # a build of `guest/server.c`, which serves in Python's place
     python: str = ""  # a project's interpreter
     listable: tuple[str, ...] = ()  # folders whose names it may read, as an import must
+    links: tuple[str, ...] = ()  # that it may follow, to what it may read anyway
 
     @staticmethod
     def at(home: Home | None) -> "Policy":
@@ -20,7 +22,8 @@ class Policy:
             return PLAIN
         environment = home.environment
         readable = (*environment.libraries, *environment.packages, *home.readable)
-        return Policy(readable, python=environment.python, listable=(home.root, *home.imports_from))
+        listable = (home.root, *filter(os.path.isdir, environment.editable))
+        return Policy(readable, python=environment.python, listable=listable, links=home.links)
 
 
 PLAIN = Policy()

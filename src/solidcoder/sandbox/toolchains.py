@@ -38,7 +38,7 @@ class Toolchain:
 def missing(name: str) -> str | None:
     """What to install, if the language cannot be used here."""
     language = LANGUAGES[name]
-    if not language.tool or _on_path(language.tool):
+    if not language.tool or on_path(language.tool):
         return None
     how = f"on Debian or Ubuntu, `sudo apt install {language.packages}`"
     if sys.platform == "darwin":
@@ -57,7 +57,7 @@ def require(*names: str) -> None:
 def toolchain(name: str) -> Toolchain:
     require(name)
     language = LANGUAGES[name]
-    tool = _on_path(language.tool) or language.tool
+    tool = on_path(language.tool) or language.tool
     home = _home(language, tool)
     patterns = [f"{glob.escape(p)}/{part}" for p in _prefixes(home) for part in _PARTS]
     readable = [path for pattern in (*patterns, *_ELSEWHERE) for path in glob.glob(pattern)]
@@ -79,7 +79,7 @@ def toolchain(name: str) -> Toolchain:
 
 def _prefixes(home: str) -> list[str]:
     """With the system's, whose assembler and linker every compiler calls."""
-    linker = _on_path("cc")
+    linker = on_path("cc")
     return list(dict.fromkeys([home, *([_prefix_of(linker)] if linker else []), "/usr"]))
 
 
@@ -87,8 +87,9 @@ def _prefix_of(tool: str) -> str:
     return os.path.dirname(os.path.dirname(os.path.realpath(tool)))
 
 
-def _on_path(tool: str) -> str | None:
-    return _find(tool, tuple(os.get_exec_path()))
+def on_path(tool: str) -> str | None:
+    """Never by an entry such as `.`, which would be a folder of the project at hand."""
+    return _find(tool, tuple(filter(os.path.isabs, os.get_exec_path())))
 
 
 @functools.lru_cache(maxsize=32)

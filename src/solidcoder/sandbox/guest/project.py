@@ -45,6 +45,10 @@ class Project:
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         if name != self._home["module"]:
+            # The folder above a project that is itself a package cannot be listed.
+            start = f"{self._home['imports_from'][0]}/{name}/__init__.py"
+            if name == self._home["module"].partition(".")[0] and os.path.isfile(start):
+                return importlib.util.spec_from_file_location(name, start)
             return None
         loader = importlib.machinery.SourceFileLoader(name, self._home["file"])
         loader.get_code = lambda _: self._code()  # type: ignore[assignment, method-assign]
