@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from pathlib import Path
 
     from solidcoder.findings import Verification
@@ -48,13 +47,6 @@ class BudgetSpent(Exception):
 def no_statement(source: "Path | None") -> str:
     place = source / "statement.md" if source and source.is_dir() else "a folder's statement.md"
     return f"The problem has no statement; paste it into {place}, and run this again."
-
-
-def outside_roots(path: "Path | str", roots: "Sequence[Path]") -> str:
-    return (
-        f"{str(path)[:200]!r} leads outside this server's folders ({', '.join(map(str, roots))}); "
-        "give its text, or have the user add a folder with `solidcoder mcp --root`."
-    )
 
 
 def needs_extra(what: str, extra: str) -> str:

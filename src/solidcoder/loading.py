@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from solidcoder import readers
+from solidcoder import reach, readers
 from solidcoder.bench.names import split_reference
 from solidcoder.errors import InputError
 from solidcoder.events import Listener
@@ -28,6 +28,7 @@ def load_path(path: Path, options: Options = NO_OPTIONS) -> Problem:
     """A file, a folder or `module.py::function`."""
     if names_a_function(str(path)):
         return read_function(str(path), options)
+    reach.check(path)
     if os.path.isfile(path / POINTER):
         return read_saved(path, options)
     refuse_options(options)
@@ -35,7 +36,7 @@ def load_path(path: Path, options: Options = NO_OPTIONS) -> Problem:
 
 
 def refuse_options(options: Options) -> None:
-    if flags := [name for name, value in vars(options).items() if value and name != "roots"]:
+    if flags := [name for name, value in vars(options).items() if value]:
         raise InputError(f"--{flags[0]} is for a PROBLEM of the form module.py::function.")
 
 

@@ -69,10 +69,11 @@ class Agent:
 
 
 @pytest.fixture(scope="module")
-def agent():
+def agent(tmp_path_factory):
     environment = {k: v for k, v in os.environ.items() if not k.endswith("_API_KEY")}
     with Model() as model, start_blocking_portal() as portal:
         words = [*SERVER[1:], *model.flags, "--max-tokens=90000"]
+        words += ["--root", str(tmp_path_factory.getbasetemp())]
         launch = StdioServerParameters(command=SERVER[0], args=words, env=environment)
         with portal.wrap_async_context_manager(Client(launch)) as client:
             (process,) = [p for p in psutil.Process().children() if model.url in p.cmdline()]

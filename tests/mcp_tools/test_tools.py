@@ -37,7 +37,8 @@ def test_no_model_is_downloaded_unasked(monkeypatch, tmp_path, tool, arguments, 
     assert not list(tmp_path.iterdir())
 
 
-def test_a_generator_and_a_reference_will_do_for_a_harness(tmp_path):
+def test_a_generator_and_a_reference_will_do_for_a_harness(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     found = call(
         NO_MODEL,
         "verify",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from solidcoder import reach
 from solidcoder.bench.formats.xcodeeval import TESTS_FILE
 from solidcoder.bench.names import named, reject_misspelling
 from solidcoder.events import Listener
@@ -21,7 +22,7 @@ def locate(given: str | Path, listener: Listener, *, with_tests: bool = True) ->
     """Without tests, as for one statement, a file is fetched only when the reader gets to it."""
     if (known := named(str(given))) is None:
         reject_misspelling(str(given))
-        path = Path(given)
+        reach.check(path := Path(given))
         return Source(path.name, [path], path.parent / TESTS_FILE if with_tests else None)
 
     from solidcoder.bench.cache import obtain

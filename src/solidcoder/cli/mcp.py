@@ -1,6 +1,8 @@
 """`solidcoder mcp`."""
 
+import os
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 from solidcoder.cli import arguments
@@ -10,6 +12,9 @@ from solidcoder.errors import InputError, needs_extra
 
 
 def mcp(
+    root: Annotated[
+        list[str] | None, option("DIR", "A further folder that calls may read and write.")
+    ] = None,
     strategy: Annotated[str | None, option("NAME", "For the solve tool; see solve --help.")] = None,
     language: arguments.Language = None,
     seconds: Annotated[
@@ -27,7 +32,8 @@ def mcp(
 ) -> Exit:
     """Offer run, test, verify and solve to an agent, as an MCP server on stdio.
 
-    Only solve needs a model. The caps are for each call.
+    Only solve needs a model. The caps are for each call. Calls reach only the client's roots, or
+    else the working folder, and each --root.
     """
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise InputError(needs_extra("This command", "mcp"))
@@ -53,6 +59,14 @@ def mcp(
         strategy=method.named,
         language=languages.named(language).name if language else None,
         seconds=Effort(seconds=seconds).seconds,
+        roots=tuple(map(_folder, root or ())),
     )
     asyncio.run(Server(setup).serve(Exit.INTERRUPTED))
     return Exit.OK
+
+
+def _folder(given: str) -> Path:
+    path = os.path.expanduser(given)  # a client starts the server with no shell
+    if not os.path.isdir(path):
+        raise InputError(f"--root takes a folder that exists, not {given!r}.")
+    return Path(os.path.realpath(path))

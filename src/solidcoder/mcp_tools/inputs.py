@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from solidcoder import languages, loading, readers, syntax
+from solidcoder import languages, loading, reach, readers, syntax
 from solidcoder.errors import InputError
 from solidcoder.events import Listener
 from solidcoder.problem import Harness, Problem, Program
@@ -36,7 +36,9 @@ class Given(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: str | None = Field(None, description="The content itself.")
-    path: PathText | None = Field(None, description="Absolute, or from the server's folder.")
+    path: PathText | None = Field(
+        None, description="In your roots; absolute, or from the server's folder."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -90,6 +92,14 @@ def harness(given: Given) -> Harness:
     except SyntaxError as error:
         raise InputError(f"the harness is not valid Python: {syntax.describe(error)}") from None
     return parse_harness(text)
+
+
+def output(path: str | None) -> Path | None:
+    """Resolved, since on the way to `a/new/../../b` the folder `a/new` would be made."""
+    if not path:
+        return None
+    reach.check(Path(path))
+    return reach.real_path(Path(path))
 
 
 def _text(given: Given, what: str) -> str:

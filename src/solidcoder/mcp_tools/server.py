@@ -12,8 +12,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
-from solidcoder import stopping
+from solidcoder import reach, stopping
 from solidcoder.errors import SolidcoderError
+from solidcoder.mcp_tools import roots
 from solidcoder.mcp_tools.results import refusal
 from solidcoder.mcp_tools.tools import Setup, Tools
 
@@ -35,6 +36,7 @@ class Server(MCPServer[None]):
             log_level="WARNING",
         )
         self._calls: set[asyncio.Task[Any] | None] = set()
+        self._added_roots = setup.roots
         tools = Tools(setup)
         for tool, title, hints in (
             (tools.run, "Run a program", _READS),
@@ -52,9 +54,13 @@ class Server(MCPServer[None]):
         known = schemas[name]["properties"] if name in schemas else arguments
         if unknown := [key for key in arguments if key not in known]:  # the SDK would drop them
             return refusal(f"{name} has no {unknown[0][:60]!r}; it takes {', '.join(known)}.")
+        folders = await roots.of_client(context)
+        if isinstance(folders, InputRequiredResult):
+            return folders
         self._calls.add(task := asyncio.current_task())
         try:
-            return await super().call_tool(name, arguments, context)
+            with reach.kept_to([*folders, *self._added_roots]):
+                return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(cause := error.__cause__, SolidcoderError | OSError):
                 return refusal(str(cause))

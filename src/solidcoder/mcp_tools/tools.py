@@ -63,6 +63,7 @@ class Setup:
     strategy: str | None = None
     language: str | None = None
     seconds: float | None = None
+    roots: tuple[Path, ...] = ()  # besides the client's
 
 
 class Tools:
@@ -180,7 +181,7 @@ class Tools:
             problem=stated,
             programs=tuple(map(inputs.source, programs or ())),
             source=loading.path_of(problem.path) if problem.path else None,
-            output=Path(output) if output else None,
+            output=inputs.output(output),
             effort=Effort(seed, seconds or setup.seconds),
             model=None if harness or stated.generator else self._harness_writer(stated),
             budget=setup.budget,
@@ -226,7 +227,7 @@ class Tools:
         request = solving.Request(
             problem=solving.in_language(stated, wanted, draft),
             source=loading.path_of(problem.path) if problem.path else None,
-            output=Path(output) if output else None,
+            output=inputs.output(output),
             method=Method(None if draft or stated.home else setup.strategy),
             model=setup.model,
             budget=setup.budget,

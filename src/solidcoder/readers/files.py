@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from solidcoder import reach
 from solidcoder.errors import InputError
 
 MB = 2**20
@@ -15,6 +16,7 @@ TEXT_LIMIT = 1 * MB
 
 def read_text(path: Path, what: str, *, limit: int = TEXT_LIMIT, allow_empty: bool = False) -> str:
     """Read a UTF-8 file. `what` names it in errors: "problem", "program", "checker"."""
+    reach.check(path)
     subject = f"the {what} {str(path)!r}"
     try:
         with path.open("rb") as stream:

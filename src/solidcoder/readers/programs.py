@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from solidcoder import languages, syntax
+from solidcoder import languages, reach, syntax
 from solidcoder.errors import InputError
 from solidcoder.problem import Program
 from solidcoder.program import Source
@@ -49,6 +49,7 @@ def read_source(path: Path, *, with_headers: bool = True) -> Source:
 
 def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program:
     """`with_headers` writes in a C or C++ file's own headers, since a compiler sees one file."""
+    reach.check(path)
     language = languages.of_suffix(path.suffix)
     if not language and path.suffix.lower() not in ("", ".txt") and os.path.isfile(path):
         suffixes = ", ".join(each.suffixes[0] for each in languages.LANGUAGES.values())

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from solidcoder import reach
 from solidcoder.errors import InputError
 from solidcoder.locks import alone
 
@@ -15,6 +16,7 @@ from solidcoder.locks import alone
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """What is written takes the place of `path`, with its mode, if the block ends well."""
+    reach.check(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with draft.open("xb") as file:

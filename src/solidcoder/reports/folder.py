@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from solidcoder import reach
 from solidcoder.errors import InputError
 from solidcoder.findings import Verification
 from solidcoder.languages import LANGUAGES, of_suffix
@@ -193,6 +194,8 @@ class OutputFolder:
 
     def _ours(self) -> dict[str, str]:
         """The files that we wrote and that are still as we wrote them, with their hashes."""
+        for name in (_MANIFEST, _JOURNAL):
+            reach.check(self.path / name)
         try:
             written = dict(json.loads((self.path / _MANIFEST).read_bytes())["files"])
         except FileNotFoundError:

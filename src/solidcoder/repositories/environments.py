@@ -8,16 +8,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from solidcoder import reach
 from solidcoder.errors import InputError
 from solidcoder.project import Environment
+from solidcoder.reach import real_path
 from solidcoder.repositories import git
-from solidcoder.repositories.layout import (
-    checkout_of,
-    folders_around,
-    head_of,
-    is_too_wide,
-    real_path,
-)
+from solidcoder.repositories.layout import checkout_of, folders_around, head_of, is_too_wide
 
 _OLDEST = [3, 10]
 _ASK = (
@@ -39,6 +35,7 @@ def find_environment(file: Path, root: Path, wanted: Path | None) -> Environment
     python = venv / "bin/python"
     if real_path(venv) in map(real_path, (*active, Path(sys.prefix))):  # the user runs it already
         return _environment(python)
+    reach.check(venv)
     return _environment(python, _installed(venv, file), is_users=_is_users(venv))
 
 
@@ -106,13 +103,16 @@ def _environment(python: Path, real: Path | None = None, *, is_users: bool = Tru
             packages if _setting(venv, "include-system-site-packages").lower() == "true" else []
         )
         own = [real_path(folder) for folder in venv.glob("lib/python*/site-packages")]
-        withheld = [f for f in own if not (is_users or f.is_relative_to(venv))]
+        inside = real_path(venv) if is_users else venv
+        withheld = [
+            f for f in own if not (f.is_relative_to(inside) or (is_users and reach.includes(f)))
+        ]
         own = [f for f in own if f.name == "site-packages" and f not in withheld]
         packages = [*map(str, own), *shared]
     folders = [os.path.realpath(folder) for folder in packages if os.path.isdir(folder)]
     editable = list(dict.fromkeys(path for f in folders for path in _editable(Path(f))))
-    if not is_users:
-        withheld, editable = [*withheld, *editable], []
+    withheld += [path for path in editable if not (is_users and reach.includes(path))]
+    editable = [path for path in editable if path not in withheld]
     shown = os.path.relpath(python) if python.absolute().is_relative_to(Path.cwd()) else str(python)
     outside = tuple(map(str, editable)), tuple(map(str, withheld))
     return Environment(str(real), (stdlib, libraries), tuple(folders), shown, *outside)

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from solidcoder.reach import real_path
+
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 _HEAD = 1 << 20
 
@@ -64,11 +66,6 @@ def leads_elsewhere(pointer: Path, target: Path) -> bool:
     return not real_path(Path()).is_relative_to(checkout_of(target) or project_root(target))
 
 
-def real_path(path: Path) -> Path:
-    """Unlike `resolve`, it raises nothing on a loop of links."""
-    return Path(os.path.realpath(str(path).replace("\0", "")))
-
-
 def head_of(file: Path) -> str:
     """The start of a file that may be missing, endless or no text."""
     if not os.path.isfile(file):
@@ -81,7 +78,8 @@ def head_of(file: Path) -> str:
 
 
 def is_project(folder: Path) -> bool:
-    return _is_marked(folder) and not is_too_wide(folder)
+    """Or a part of one."""
+    return (_is_marked(folder) or bool(checkout_of(folder))) and not is_too_wide(folder)
 
 
 def is_python(entry: Path) -> bool:

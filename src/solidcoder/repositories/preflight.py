@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from solidcoder import reach
 from solidcoder.errors import InputError
 from solidcoder.judge.project_tests import ALL
 from solidcoder.judge.service import Judge
@@ -25,6 +26,8 @@ async def check_project(judge: Judge, home: Home) -> None:
 
 
 def _advice(home: Home, verdict: Verdict) -> str:
+    if reach.is_bounded():  # and so there is no --python
+        return f"If it needs what lies outside this server's folders, {reach.WIDEN}."
     if outside := [p for p in home.environment.withheld if not Path(p).is_relative_to(home.root)]:
         return (
             f"That environment may have come with the project, so it cannot open {outside[0]}; "

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from solidcoder import outlines, stubs, syntax
-from solidcoder.errors import InputError, outside_roots
+from solidcoder import outlines, reach, stubs, syntax
+from solidcoder.errors import InputError
 from solidcoder.markdown import fenced
 from solidcoder.problem import Function, Problem, Rules
 from solidcoder.project import Home, Revision
@@ -28,10 +28,6 @@ class Options:
     python: Path | None = None
     tests: Sequence[str] = ()
     against: str | None = None  # a git revision
-    roots: Sequence[Path] = ()  # if there are any, nothing outside them is read
-
-    def reaches(self, path: Path) -> bool:
-        return not self.roots or any(map(layout.real_path(path).is_relative_to, self.roots))
 
 
 def names_a_function(source: str) -> bool:
@@ -42,7 +38,7 @@ def read_function(reference: str, options: Options, pointer: Path | None = None)
     """`pointer` is the file that holds the reference, if the user did not type it."""
     split = reference.lower().index(".py::") + len(".py")
     given, qualified = Path(reference[:split]), reference[split + 2 :].replace("::", ".").strip()
-    _check_reach(given, options, pointer)
+    _check_place(given, pointer)
     source = read_text(given, "module")
     tree = _parsed(source, str(given))
     definition, owner = _definition(tree, qualified, given)
@@ -60,10 +56,9 @@ def read_function(reference: str, options: Options, pointer: Path | None = None)
     return Problem("\n\n".join(parts), function, examples, rules=rules, notes=notes)
 
 
-def _check_reach(given: Path, options: Options, pointer: Path | None) -> None:
-    file, typed = layout.real_path(given), Path(os.path.abspath(given))
-    if not options.reaches(file):
-        raise InputError(outside_roots(given, options.roots))
+def _check_place(given: Path, pointer: Path | None) -> None:
+    reach.check(given)
+    file, typed = reach.real_path(given), Path(os.path.abspath(given))
     links = [path for path in (typed, *typed.parents) if path.is_symlink()]
     for each in filter(None, (pointer, *links)):
         if layout.leads_elsewhere(each, file):
@@ -122,12 +117,12 @@ def _with_shape(home: Home, definition: ast.FunctionDef, *, is_member: bool) -> 
 
 
 def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Options) -> Home:
-    root = layout.project_root(file)
+    whole = layout.project_root(file)
+    environment = find_environment(file, whole, options.python)
+    reach.check(file.parent)
+    root = min(f for f in file.parents if f.is_relative_to(whole) and reach.includes(f))
     base = layout.import_base(file, root, tree)
-    environment = find_environment(file, root, options.python)
-    if not options.reaches(root):
-        root = min(folder for folder in options.roots if file.is_relative_to(folder))
-    editable = [path for path in map(Path, environment.editable) if options.reaches(path)]
+    editable = list(map(Path, environment.editable))
     tests = tuple(_test(given, root) for given in options.tests)
     seen = Visible((), ())
     if not any(map(file.is_relative_to, environment.packages)):
@@ -143,7 +138,7 @@ def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Op
         imports_from=tuple(dict.fromkeys(map(str, (base, root, *searched)))),
         readable=seen.paths,
         links=seen.links,
-        environment=replace(environment, editable=tuple(map(str, editable))),
+        environment=environment,
         tests=tests,
         earlier=_revision(file, options.against, qualified) if options.against else None,
     )
@@ -151,12 +146,15 @@ def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Op
 
 def _test(given: str, root: Path) -> str:
     path, separator, name = given.partition("::")
+    reach.check(Path(path))
     if not os.path.exists(path) or not Path(path).resolve().is_relative_to(root):
         raise InputError(f"--tests takes a file or a folder inside {root}, not {given!r}.")
     return f"{Path(path).resolve()}{separator}{name}"
 
 
 def _revision(file: Path, name: str, qualified: str) -> Revision:
+    for store in git.paths(file.parent, "rev-parse", "--git-path", "objects", separator="\n"):
+        reach.check(reach.real_path(store))
     try:
         blob = git.ask(file.parent, "cat-file", "blob", "--end-of-options", f"{name}:./{file.name}")
     except git.GitFailed as reason:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from solidcoder.repositories.ignoring import Rules
 from solidcoder.repositories.imports import Imports
-from solidcoder.repositories.layout import head_of, is_project, is_python
+from solidcoder.repositories.layout import is_project, is_python
 
 _MOST_ENTRIES = {False: 500_000, True: 20_000}  # to look at, by whether their folder is ignored
-_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib)$")
+_COMPILED = re.compile(r"\.(so(\.\d+)*|dylib|mo)$")  # libraries and translations
 _METADATA = (".egg-info", ".dist-info")
 
 
@@ -71,7 +71,7 @@ class _Survey:
                     self._sort(entry, ignored and not rules.tracks(entry.path))
 
     def _sort(self, entry: os.DirEntry[str], is_ignored: bool) -> None:
-        is_built = _LIBRARY.search(entry.name) or os.path.dirname(entry).endswith(_METADATA)
+        is_built = _COMPILED.search(entry.name) or os.path.dirname(entry).endswith(_METADATA)
         if entry.is_symlink():
             self.links.add(entry.path)
         elif not entry.is_file():
