@@ -126,7 +126,7 @@ for name in {[*SECRETS, "a/leak", compiled]}:
 
 
 def test_git_has_its_own_say(root):
-    more = ["a/forced.key", "a/fast.abi3.so", "gen/m.egg-info/PKG-INFO"]
+    more = ["a/forced.key", "a/fast.abi3.so", "gen/de.mo", "gen/m.egg-info/PKG-INFO"]
     write(PROJECT | dict.fromkeys([*more, "a/mine", "a/here"], ""))
     git("init")
     git("add", "-f", "a/forced.key")
@@ -146,6 +146,13 @@ def test_a_project_that_is_a_package_lists_nothing_beside_it(root, command):
     module = f"from . import helper\n{probe}except OSError: pass\n{MODULE}"
     write({"setup.py": "", "__init__.py": "", "helper.py": "", "m.py": module, "../other": ""})
     assert command("test", "m.py::f").code == 0
+
+
+def test_a_project_may_look_through_the_loaded_modules(command):
+    probe = "import inspect, sys\n[inspect.getmembers(m) for m in list(sys.modules.values())]\n"
+    write({"m.py": probe + MODULE})
+    finished = command("test", "m.py::f")
+    assert (finished.code, finished.err) == (0, "")
 
 
 @pytest.mark.parametrize("origin", ["made here", "tracked", "unpacked", "linked"])

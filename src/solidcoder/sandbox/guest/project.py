@@ -34,6 +34,8 @@ class Project:
         sys.path[:0] = home["imports_from"]
         for folder in home["packages"]:
             site.addsitedir(folder)
+        # freezegun reads every name of every module, and ours would import what cannot be read.
+        vars(sys.modules["solidcoder"]).pop("__dir__", None)
         sys.modules.pop(home["module"], None)
         sys.meta_path.insert(0, self)
         loading.SHOWN_AS[loading.PROGRAM_FILE] = os.path.relpath(home["file"], home["root"])
