@@ -108,6 +108,8 @@ class Solving(Run[Result]):
             return
         if result.status in (Status.FAILED, Status.SUSPECT) or result.denied:
             self._listener(Notice(f"Wrote nothing, because the result is {result.status}."))
+        elif self.stopped and not result.search:  # it may rank first only for want of a test
+            self._listener(Notice("Wrote nothing, because the run ended before it was examined."))
         else:
             self.changes.write(result, self._listener)
 

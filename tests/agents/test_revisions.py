@@ -1,7 +1,6 @@
 import pytest
 
 from solidcoder.agents.revisions import fitted
-from solidcoder.problem import Function
 
 
 def test_comments_constants_and_new_imports_find_their_places():
@@ -13,7 +12,7 @@ def test_comments_constants_and_new_imports_find_their_places():
         "from __future__ import annotations\nfrom functools import cache\nMOD = 11\n"
         "@cache\ndef help(n):\n    return n\ndef f(n):\n    return help(n) % MOD\n"
     )
-    assert fitted(revised, Function("f", ""), original) == original.replace(
+    assert fitted(revised, original) == original.replace(
         "MOD = 7", "from __future__ import annotations\nfrom functools import cache\nMOD = 11"
     ).replace("def help", "@cache\ndef help")
 
@@ -26,7 +25,7 @@ def test_a_class_keeps_its_other_members():
         "class Solution:\n    def f(self):\n        return 2\n    def h(self):\n        return 3\n"
     )
     names = {}
-    exec(fitted(revised, Function("f", "", "Solution"), original), names)
+    exec(fitted(revised, original), names)
     solution = names["Solution"]()
     assert (solution.K, solution.g(), solution.f(), solution.h()) == (1, 1, 2, 3)
 
@@ -52,4 +51,4 @@ def test_a_class_keeps_its_other_members():
     ],
 )
 def test_nothing_of_the_users_is_lost(original, revised, result):
-    assert fitted(revised, Function("f", "def f(): ..."), original) == result
+    assert fitted(revised, original) == result

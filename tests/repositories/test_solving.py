@@ -100,3 +100,34 @@ def test_a_full_disk_changes_nothing_in_the_project(solve, shop, monkeypatch):
     assert (finished.code, (shop / "src/shop/cart.py").read_text()) == (2, CART)
     assert set(shop.rglob("*")) == before
     assert f"+    return max(0, {BUG})" in finished.out
+
+
+MILL = '''RATES = {"ash": 1, "elm": 2, "oak": 3}
+
+
+def rate(kind: str) -> int:
+    """Ash costs one, and oak nothing.
+
+    >>> rate("oak")
+    0
+    """
+    return RATES.get(kind, 0)
+'''
+RATE = "def rate(kind):\n    return RATES.get(kind, 0)\n"
+RATES = '{"ash": 1, "elm": 2, "oak": 3}'
+
+
+@pytest.mark.parametrize(
+    ("tables", "result"),
+    [
+        (['{"oak": 0}'], '{"ash": 1, "elm": 2, "oak": 0}'),
+        (['{"oak": 0, ...}', '{"oak": 0}'], '{"ash": 1, "elm": 2, "oak": 0}'),
+        (['{"ash": 1, "elm": 2}'], '{"ash": 1, "elm": 2}'),
+    ],
+)
+def test_code_is_removed_only_where_a_test_needs_that(shop, command, tables, result):
+    (module := shop / "src/shop/mill.py").write_text(MILL)
+    replies = [block(f"RATES = {table}\n\n\n{RATE}") for table in tables]
+    with ScriptedModel(harness="None.", repair=replies) as model:
+        command("solve", f"{module}::rate", "-p1", "-d2", "--write", *model.flags)
+    assert module.read_text().replace("(kind)", "(kind: str) -> int") == MILL.replace(RATES, result)

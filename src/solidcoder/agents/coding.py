@@ -5,7 +5,6 @@ import re
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
-from solidcoder.agents.revisions import fitted
 from solidcoder.models import Model
 from solidcoder.problem import Problem
 
@@ -13,8 +12,7 @@ _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.M
 
 
 async def write(model: Model, problem: Problem, plan: str = "") -> str | None:
-    code = answer_in(await ask(model, "write_code", problem, plan=plan), problem)
-    return fitted(code, problem.function, problem.home.source) if problem.home else code
+    return answer_in(await ask(model, "write_code", problem, plan=plan), problem)
 
 
 async def reason(model: Model, problem: Problem) -> str | None:

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from solidcoder import outlines
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
-from solidcoder.agents.revisions import fitted
 from solidcoder.models import Model
 from solidcoder.problem import Attack, Example, Problem
 from solidcoder.program import Outcome
@@ -49,14 +47,11 @@ async def repair(
     is_users: bool,
 ) -> str | None:
     """From the real values of the failing run, in place of an imagined trace."""
-    function = problem.function
-    is_module = bool(problem.home)
-    is_users |= is_module
     reply = await ask(
         model,
         "repair_code",
         problem,
-        code=outlines.working_part(code, function) if function and is_module else code,
+        code=code,
         failure=failure,
         attack=failure.test if isinstance(failure.test, Attack) else None,
         doubted=not isinstance(failure.test, Example),
@@ -64,5 +59,4 @@ async def repair(
         undone=undone,
         is_users=is_users,
     )
-    revised = answer_in(reply, problem)
-    return fitted(revised, problem.function, code) if is_users else revised
+    return answer_in(reply, problem)

@@ -36,4 +36,4 @@ def as_module(program: Source, problem: Problem) -> Source:
     assert problem.function
     if not stubs.signature(replace(problem.function, stub=program.code)):
         raise InputError(f"{program.path or 'The program'} does not define {home.qualified}.")
-    return replace(program, code=fitted(program.code, problem.function, home.source) or "")
+    return replace(program, code=fitted(program.code, home.source))

@@ -1,11 +1,12 @@
 """Adaptive: one harness buys thousands of tests, and tokens are spent only on what they break."""
 
+from solidcoder import outlines, syntax
 from solidcoder.agents import coding, debugging
-from solidcoder.agents.revisions import fitted
+from solidcoder.agents.revisions import readings
 from solidcoder.diffs import diff
 from solidcoder.investigation.candidate import Candidate
 from solidcoder.investigation.together import side_by_side
-from solidcoder.program import Status
+from solidcoder.program import Outcome, Status
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.codesim import simulated_plan
 from solidcoder.strategies.options import Options
@@ -24,9 +25,8 @@ async def run(attempt: Attempt, options: Options) -> None:
 
 async def _draft(attempt: Attempt) -> Candidate | None:
     async def program() -> Candidate | None:
-        return await attempt.test(
-            attempt.start or await coding.write(attempt.model, attempt.problem)
-        )
+        codes = [attempt.start] if attempt.start else await _written(attempt)
+        return await attempt.test(next(iter(codes), None))
 
     if attempt.model.small:  # the calls would share the cores; the harness can wait for a contender
         return await program()
@@ -36,26 +36,61 @@ async def _draft(attempt: Attempt) -> Candidate | None:
 async def _planned(attempt: Attempt) -> Candidate | None:
     setback = attempt.best.failure if attempt.best else None
     plan = await simulated_plan(attempt, edge_cases_first=True, setback=setback)
-    code = await coding.write(attempt.model, attempt.problem, plan)
-    return await attempt.test(fitted(code, attempt.problem.function, attempt.start or ""))
+    return await _first_to_hold(attempt, await _written(attempt, plan))
+
+
+async def _written(attempt: Attempt, plan: str = "") -> list[str]:
+    problem, own = attempt.problem, _users_code(attempt)
+    shown = problem.function.stub if problem.function and problem.home else own
+    return readings(await coding.write(attempt.model, problem, plan), problem.function, own, shown)
+
+
+async def _repaired(
+    attempt: Attempt, code: str, failure: Outcome, undone: debugging.Undone | None
+) -> list[str]:
+    problem, function, own = attempt.problem, attempt.problem.function, _users_code(attempt)
+
+    def part(code: str) -> str:
+        return outlines.working_part(code, function) if function and problem.home else code
+
+    values = await attempt.judge.trace(code, failure)
+    revised = await debugging.repair(
+        attempt.model, problem, part(code), failure, values, undone, is_users=bool(own)
+    )
+    base = code if own and syntax.parse(code) else own  # a reply that is not Python was not fitted
+    return readings(revised, function, base, part(base))
+
+
+def _users_code(attempt: Attempt) -> str:
+    return attempt.start or (home.source if (home := attempt.problem.home) else "")
+
+
+async def _first_to_hold(attempt: Attempt, codes: list[str]) -> Candidate | None:
+    """Of a reply's readings. So the user's code is removed only where keeping it fails a test."""
+    if len(codes) < 2:
+        return await attempt.test(next(iter(codes), None))
+    attempt.note("The reply may have left some of your code out, so it is first tried with it.")
+    for code in codes:
+        if not attempt.has_seen(code):
+            await attempt.test(code)
+            await attempt.examine()
+        if not (candidate := attempt.enter(code)).failure:
+            return candidate
+    return attempt.enter(codes[0])
 
 
 async def _repair(attempt: Attempt, options: Options, program: Candidate) -> None:
-    undone, is_users = None, bool(attempt.start)
+    undone = None
     for _ in range(options.repairs):
         if not (failure := program.failure):
             return
-        values = await attempt.judge.trace(program.code, failure)
-        code = await debugging.repair(
-            attempt.model, attempt.problem, program.code, failure, values, undone, is_users=is_users
-        )
-        is_stuck = attempt.has_seen(code)
+        codes = await _repaired(attempt, program.code, failure, undone)
+        seen = [code for code in codes if attempt.has_seen(code)]
         passed_before = [outcome.test for outcome in program.tests if outcome.passed]
-        fixed = await attempt.test(code)
-        if is_stuck:
-            return
-        if not fixed:
+        if not (fixed := await _first_to_hold(attempt, codes)):
             continue
+        if fixed.code in seen:
+            return
         await attempt.examine()
         if broken := [o for o in fixed.tests if o.failed and o.test in passed_before]:
             attempt.note(f"  {fixed.name} breaks {broken[0].test.name}, so that fix is undone")
