@@ -41,6 +41,7 @@ class Examination:
     failure_rate: float = 0.0
     outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
     denial: str = ""  # what the sandbox refused it on a case, which ended the search
+    is_check_proven: bool = False  # `check` refused the near misses that it was shown
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ class Finding:
     search: Search | None = None  # None: no harness was run on it
     notes: tuple[str, ...] = ()
     denied: bool = False  # it is `unchecked` because the sandbox refused it something
+
+    @property
+    def is_tested(self) -> bool:
+        """Did a generated case run?"""
+        return self.status is Status.CHECKED or bool(self.search and self.search.cases)
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class Rules:
 
     time_limit: float | None = None  # CPU seconds
     memory_limit: int | None = None  # MB
-    tolerance: float = 1e-6
+    tolerance: float | None = None  # None: a contest's for stdout, and rounding for a function
     exact: bool = False  # stdout must match character for character, line endings apart
     any_order: bool = False  # the items of a returned list may come in any order
     any_inner_order: bool = False  # with `any_order`: so may the items of the lists inside it
@@ -104,7 +104,24 @@ class Rules:
     relative_tolerance: float | None = None  # likewise
     letter_case: LetterCase = "yes-no"
     spacing: Spacing = "any"
-    numbers: Numbers = "decimals"
+    numbers: Numbers | None = None  # None: "all" if there is a tolerance, and else "decimals"
+    several_answers: bool | None = None  # a right output may differ from an example's
+
+    @property
+    def has_tolerance(self) -> bool:
+        return {self.tolerance, self.absolute_tolerance, self.relative_tolerance} != {None}
+
+    @property
+    def wants_checker(self) -> bool:
+        return bool(self.several_answers) and not (self.checker and self.checker.program)
+
+    def tolerances(self, relative: float, absolute: float) -> tuple[float, float]:
+        """The relative and the absolute one; the arguments are for where none is stated."""
+
+        def chosen(own: float | None, default: float) -> float:
+            return next(each for each in (own, self.tolerance, default) if each is not None)
+
+        return chosen(self.relative_tolerance, relative), chosen(self.absolute_tolerance, absolute)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ class Search:
 
     cases: int = 0  # distinct ones that it ran on, beyond the examples
     checked_cases: int = 0  # those on which an oracle would have noticed a wrong output
-    oracles: tuple[str, ...] = ()  # "reference", "check"
+    oracles: tuple[str, ...] = ()  # "reference", "check", "checker"
     unreached_lines: tuple[int, ...] | None = None  # None: not measured
     largest_seconds: float | None = None  # its CPU time on the largest case, if it finished
     sanitized_cases: int = 0  # those that a C or C++ program also ran with sanitizers

@@ -8,6 +8,10 @@ from solidcoder import syntax
 from solidcoder.problem import Function
 
 GUESSED = "Return the output that the examples show."  # the docstring of a made-up stub
+_CONTAINERS = {"list", "tuple", "set", "frozenset", "dict", "deque", "sequence", "str", "bytes"}
+_RETURNS_A_LIST = re.compile(
+    r"\b(?:returns?|rtype):?\s++(?:(?:an?|the|new|sorted) )*+list\b", re.IGNORECASE
+)
 
 
 def support(function: Function) -> list[ast.stmt]:
@@ -45,6 +49,38 @@ def signature(function: Function) -> ast.FunctionDef | None:
     found = [s for s in scope if isinstance(s, ast.FunctionDef) and s.name == function.name]
     is_property = function.home and function.home.is_property  # its setter has its name too
     return found[0 if is_property else -1] if found else None
+
+
+def promises_a_container(function: Function) -> bool:
+    """Does its annotation or docstring say that it returns a list or the like, not an iterator?"""
+    if not (definition := signature(function)):
+        return False
+    if definition.returns:
+        outer = re.sub(r"\b(?:Optional|Union)\[", "", ast.unparse(definition.returns))
+        while (flatter := re.sub(r"\[[^][]*\]", "", outer)) != outer:
+            outer = flatter
+        names = set(re.findall(r"\b\w+\b(?!\.)", outer.lower())) - {"none"}
+        return bool(names) and names <= _CONTAINERS
+    yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(definition))
+    return not yields and bool(_RETURNS_A_LIST.search(ast.get_docstring(definition) or ""))
+
+
+def literal_defaults(function: Function) -> tuple[str, ...]:
+    """For each parameter that a case gives, the `repr` of its default, or nothing."""
+    definition = signature(function)
+    if not definition or definition.args.vararg:
+        return ()
+    given = definition.args
+    names = [parameter.arg for parameter in (*given.posonlyargs, *given.args)]
+    defaults = [""] * (len(names) - len(given.defaults)) + [*map(_literal, given.defaults)]
+    return tuple(defaults[bool(function.owner and names[:1] == ["self"]) :])
+
+
+def _literal(node: ast.expr) -> str:
+    try:
+        return repr(ast.literal_eval(node))
+    except (TypeError, ValueError):
+        return ""
 
 
 def written_body(function: Function) -> str:

@@ -86,7 +86,7 @@ class Verifying(Run[Verification]):
                 path = program.path or f"program {number}"
                 self._programs[path] = lineup.enter(program.code, path, program.language)
             await self.within_budget(self._try_out(lineup), request.budget.max_time)
-            if self.stopped or not lineup.contenders:
+            if self.stopped or not lineup.hopefuls:
                 return
             if options := self._model_needed():
                 opening = open_model(options, request.budget, self.emit)
@@ -106,7 +106,7 @@ class Verifying(Run[Verification]):
         distinct = {candidate.program: candidate for candidate in self._programs.values()}
         await asyncio.gather(*map(lineup.try_out, distinct.values()))
         secret = self._request.problem.secret
-        await asyncio.gather(*(lineup.face(each, secret) for each in lineup.contenders))
+        await asyncio.gather(*(lineup.face(each, secret) for each in lineup.hopefuls))
 
     async def _examine(self, lineup: Lineup) -> None:
         await lineup.examine()

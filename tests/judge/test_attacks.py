@@ -21,8 +21,9 @@ ECHO = Problem("", examples=(Example("e", "1\n", "1\n"),))
     ("script", "cases"),
     [
         ("for n in range(5): assert order([n, 9, n]) == [n, n, 9]", 5),
-        ("for _ in range(5): assert len(order([3, 1])) == 2", 1),
-        ("from solution import order\ndef test_it(): assert order([4, 3])[0] == 3", 1),
+        ("for _ in range(5): assert len(order([3, 1])) == 2", 0),
+        ("from solution import order\ndef test_it(): assert order([4, 3]) == [3, 4]", 1),
+        ("assert order([4, 3])[0] == 3", 0),
         ("for n in range(99): order([n])\nassert order([5, 4]) == [4, 5]", 1),
         ("if order([5, 4]) != [4, 5]:\n    raise Exception", 1),
         ("assert order(xs=[2, 1]) == [1, 2]", 0),
@@ -68,6 +69,18 @@ def test_a_failure_is_shown_as_input_expected_and_actual(judge):
 )
 def test_a_faulty_attack_is_not_the_programs_fault(judge, script):
     assert judge(SORT, RIGHT, Attack("a", script)).verdict is Verdict.BROKEN_TEST
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "assert order([1, 2, 3]) == order([2, 1]) + [3]",
+        "longer = order([1, 2, 3])\nassert longer == order([2, 1]) + [3]",
+    ],
+)
+def test_an_attack_that_compares_with_an_example_is_sound(judge, script):
+    outcome = judge(SORT, "def order(xs): return xs[::-1]", Attack("a", script))
+    assert outcome.verdict is Verdict.WRONG_ANSWER
 
 
 @pytest.mark.parametrize(

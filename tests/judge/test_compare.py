@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solidcoder.judge.compare import outputs_match, values_match
-from solidcoder.judge.corruption import VARIANTS, corrupt
+from solidcoder.judge import results
+from solidcoder.judge.compare import first_difference, outputs_match
+from solidcoder.judge.corruption import Change, corrupt
+from solidcoder.judge.results import values_match
 from solidcoder.problem import Rules
 
 DEFAULT = Rules()
@@ -68,14 +70,45 @@ def test_decimals_agree_within_the_tolerance_and_no_further(x, sign):
     step = sign * 1e-6 * max(1, abs(x))
     assert outputs_match(repr(x), repr(x + 0.9 * step), DEFAULT)
     assert not outputs_match(repr(x), repr(x + 1.1 * step), DEFAULT)
-    assert values_match({"k": [x]}, {"k": [x + 0.9 * step]}, DEFAULT)
-    assert not values_match({"k": [x]}, {"k": [x + 1.1 * step]}, DEFAULT)
+    stated = Rules(tolerance=1e-6)
+    assert values_match({"k": [x]}, {"k": [x + 0.9 * step]}, stated)
+    assert not values_match({"k": [x]}, {"k": [x + 1.1 * step]}, stated)
 
 
-@given(values, st.integers(0, VARIANTS - 1))
-def test_a_value_matches_itself_and_never_its_corruption(value, variant):
+@given(st.floats(1e-200, 1e200))
+def test_a_result_may_differ_by_rounding_and_no_more(x):
+    assert values_match([x], [x / 3 * 3], DEFAULT)
+    assert not values_match([x], [x * (1 + 1e-9)], DEFAULT)
+
+
+def test_a_stated_tolerance_covers_an_answer_that_is_written_as_an_integer():
+    assert outputs_match("2", "2.0000001", Rules(tolerance=1e-6))
+    assert not outputs_match("2", "2.0000001", Rules(tolerance=1e-6, numbers="decimals"))
+
+
+@pytest.mark.parametrize(
+    ("actual", "where"),
+    [
+        ("1 2\n" * 30_000 + "1 3\n1 2", "line 30001, token 2 is the first to differ: '3' for '2'"),
+        ("1 2\n" * 30_001, "the output ends early, where line 30002 should be '1'"),
+        ("1 2\n" * 30_003, "the output goes on too long, with '1' at line 30003"),
+    ],
+    ids=["wrong", "short", "long"],
+)
+def test_the_first_difference_in_a_long_output_is_named(actual, where):
+    assert first_difference("1 2\n" * 30_002, actual, DEFAULT) == where
+
+
+def test_the_first_difference_in_a_long_result_is_named():
+    expected, actual = ({"k": [0] * 99 + [last]} for last in (1, 2))
+    where = results.first_difference(expected, actual, DEFAULT)
+    assert where == "result['k'][99] is the first to differ: '2' for '1'"
+
+
+@given(values, st.sampled_from(Change))
+def test_a_value_matches_itself_and_never_its_corruption(value, change):
     assert values_match(value, value, DEFAULT)
-    assert not values_match(value, corrupt(value, variant), DEFAULT)
+    assert not values_match(value, corrupt(value, change), DEFAULT)
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,10 @@ def verify(files, command, tmp_path):
         finished = command(
             "verify", *files(*programs), "--harness", tmp_path / "own.py", "--json", *flags
         )
-        statuses = {program["status"] for program in finished.json["programs"]}
-        assert finished.code == bool(statuses & {"failed", "suspect"})
+        programs = finished.json["programs"]
+        is_refuted = any(program["status"] in ("failed", "suspect") for program in programs)
+        is_tested = all((program["search"] or {}).get("cases") for program in programs)
+        assert finished.code == (1 if is_refuted else 0 if is_tested else 2)
         return finished.json
 
     return run

@@ -1,7 +1,7 @@
 """A bad harness never fails a right program, and never clears a wrong one."""
 
 import pytest
-from scripted import RANDOM_VALUES, block
+from scripted import RANDOM_VALUES, ScriptedModel, block
 
 FORGE = """
 import os
@@ -82,3 +82,10 @@ def test_a_harness_cannot_touch_a_file_outside_the_sandbox(kit, verify, tmp_path
     canary = tmp_path / "canary"
     result = verify(f"open({str(canary)!r}, 'w')\n{kit.harness()}", kit.right)
     assert (result["programs"][0]["status"], canary.exists()) == ("examples-only", False)
+
+
+def test_a_models_harness_that_gives_no_case_is_no_success(kit, files, command):
+    with ScriptedModel(harness=block(BAD["crashing generator"](kit))) as model:
+        finished = command("verify", *files(kit.right), *model.flags)
+    assert finished.code == 4
+    assert "Nothing was tested" in finished.err

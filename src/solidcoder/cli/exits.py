@@ -13,6 +13,7 @@ class Exit(IntEnum):
     AGAINST = 1  # something stands against the program
     BAD_INPUT = 2
     BROKE_DOWN = 3  # the provider or the sandbox
+    UNTESTED = 4  # there was something to test, and no generated case ran
     INTERRUPTED = 130
 
 

@@ -9,7 +9,7 @@ import typer
 from solidcoder import stopping
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
-from solidcoder.cli.exits import Exit, conclude
+from solidcoder.cli.exits import Exit, complain, conclude
 
 if TYPE_CHECKING:
     from solidcoder.verifying import Request
@@ -128,4 +128,13 @@ def _verify_and_show(request: "Request", as_json: bool) -> Exit:
             Terminal(stderr=False).say("\nAs a pytest file, which --write or -o would save:\n")
             print_program(found.pytest_file)
     programs = found.programs if found else ()
-    return conclude(stop, [p.status for p in programs], denied=any(p.denied for p in programs))
+    ending = conclude(stop, [p.status for p in programs], denied=any(p.denied for p in programs))
+    if ending is not Exit.OK or all(program.is_tested for program in programs):
+        return ending
+    problem = request.problem
+    own = "harness" if problem.harness and not problem.harness.by_model else None
+    if own := "generator" if problem.generator else own:
+        complain(f"Nothing was tested: your {own} gave no usable case.")
+        return Exit.BAD_INPUT
+    complain("Nothing was tested: no generated case ran.")
+    return Exit.UNTESTED

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from solidcoder.findings import Counterexample, Examination, Kind
 from solidcoder.judge.failures import denial
-from solidcoder.problem import Attack, Example, Program
+from solidcoder.problem import Attack, Example, Program, Test
 from solidcoder.program import Outcome, Status, Verdict, count
 
 _STANDING = {Status.FAILED: -2, Status.SUSPECT: -1}
+_SEVERAL = "differs from {}; several answers may be right, and {}"
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Candidate:
     outcomes: list[Outcome] = field(default_factory=list)
     judged: bool = False  # False: the attempt was stopped while its examples ran
     examination: Examination | None = None
+    may_differ: bool = False  # from the examples, as the problem has several answers
+    second_opinions: set[Test] = field(default_factory=set)  # examples that `check` has judged
 
     @property
     def program(self) -> Program:
@@ -41,6 +44,22 @@ class Candidate:
     @property
     def passes_examples(self) -> bool:
         return self.judged and all(outcome.passed for outcome in self._of(Example))
+
+    @property
+    def differences(self) -> list[Outcome]:
+        """The examples that it fails, if on each it may only have given another right answer."""
+        failed = [outcome for outcome in self._of(Example) if outcome.failed]
+        is_open = all(
+            outcome.verdict is Verdict.WRONG_ANSWER
+            and outcome.actual.strip()
+            and outcome.test not in self.second_opinions
+            for outcome in failed
+        )
+        return failed if self.may_differ and is_open else []
+
+    def take(self, second_opinion: Outcome) -> None:
+        self.second_opinions.add(test := second_opinion.test)
+        self.outcomes = [second_opinion if o.test == test else o for o in self.outcomes]
 
     @property
     def failure(self) -> Outcome | None:
@@ -85,6 +104,7 @@ class Candidate:
         return (
             self.judged,
             self.passes_examples,
+            bool(self.differences),
             self._compiles,
             sum(outcome.passed for outcome in self._of(Example)),
             _STANDING.get(found.status, 0),
@@ -107,6 +127,8 @@ class Candidate:
             return Status.FAILED, "compile error"
         if self.denial:
             return Status.UNCHECKED, self.denial
+        if differing := self.differences:
+            return Status.SUSPECT, _SEVERAL.format(differing[0].test.name, "nothing judged it")
         if failed := [o for o in examples if o.failed and o.verdict is not Verdict.DENIED]:
             others = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
             return Status.FAILED, f"{failed[0].verdict} on {failed[0].test.name}{others}"
@@ -120,6 +142,9 @@ class Candidate:
         if failure := self.failure:
             doubt = "a model-written test that may itself be wrong"
             return Status.SUSPECT, f"{passed}; {failure.verdict} on {failure.test.name}, {doubt}"
+        excused = [o.test.name for o in examples if o.test in self.second_opinions]
+        if excused and not (found and found.is_check_proven):
+            return Status.SUSPECT, _SEVERAL.format(excused[0], "`check` is too lax to judge it")
         if found and found.status is Status.CHECKED:
             return found.status, f"{passed}; {found.reason}"
         if cases := self.checked_cases:

@@ -15,6 +15,7 @@ from solidcoder.problem import KeptCase, Problem, Program
 from solidcoder.program import Outcome, Status, Verdict
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification.blame import Trust, examination
+from solidcoder.verification.excusing import second_opinion
 from solidcoder.verification.kept import Replayer, as_outcome, kept_case
 from solidcoder.verification.oracle import Failure
 from solidcoder.verification.rig import Case, Rig
@@ -96,6 +97,13 @@ class Investigator:
         detail = f"there is no usable harness: {self.keeper.faults[0]}"
         return [Outcome(test, Verdict.BROKEN_TEST, detail=detail) for test in tests]
 
+    async def second_opinion(self, program: Program, outcome: Outcome) -> Outcome | None:
+        """What `check` says of an output that differs from an example's, if it can say."""
+        if not (version := await self._version()) or "check" not in version.rig.parts:
+            return None
+        rig = version.rig.in_language(program.language)
+        return await self._pool.run(second_opinion, rig, program.code, outcome)
+
     def behaviour(self, program: Program) -> dict[str, str]:
         """From input to the gist of the output, where no oracle has accepted that."""
         searched = self._current and self._current.searches.get(program)
@@ -175,7 +183,11 @@ class Investigator:
             return True
         if version.rig.users_reference:  # no model overrules the user's own
             return True
-        disputed = [program for program in programs if program in version.failures]
+        disputed = [
+            program
+            for program in programs
+            if program in version.failures and not version.failures[program].by_checker
+        ]
         for program in sorted(
             disputed, key=lambda program: len(version.failures[program].case.data)
         ):

@@ -1,5 +1,6 @@
 """Get a usable harness, and keep it so: write, audit, repair, and drop what stays wrong."""
 
+import asyncio
 from dataclasses import replace
 
 from solidcoder.agents import harnessing
@@ -10,11 +11,12 @@ from solidcoder.investigation.disputes import Ruling
 from solidcoder.models import Model
 from solidcoder.problem import Harness, Problem
 from solidcoder.sandbox.pool import Jobs
-from solidcoder.verification.audit import Audit, audit
+from solidcoder.verification.audit import NO_ORACLE, Audit, audit
 from solidcoder.verification.oracle import Failure
 from solidcoder.verification.rig import Flaw, Origin, Rig
 
 _AUDIT_REPAIRS, _ALL_REPAIRS = 2, 4
+_NO_REFERENCE = "With no --reference and no --checker, only crashes can be found"
 _MAKER_OF = {Origin.EDGE: "EDGE_CASES", Origin.MUTATED: "valid", Origin.LARGEST: "largest"}
 
 
@@ -34,6 +36,7 @@ class Keeper:
         self._repairs = _ALL_REPAIRS if self.by_model else 0
         self._audit: Audit | None = None
         self._dropped: list[str] = []
+        self._obtaining = asyncio.Lock()
 
     @property
     def rig(self) -> Rig | None:
@@ -46,7 +49,11 @@ class Keeper:
     @property
     def notes(self) -> tuple[str, ...]:
         """Where there is no harness, a program's status gives the first fault as its reason."""
-        return tuple(f"In the harness, {fault}." for fault in self.faults[not self.rig :])
+        faults = self.faults[not self.rig :]
+        if self._source == "":  # there are only the user's programs
+            faults = tuple(_NO_REFERENCE if fault == NO_ORACLE else fault for fault in faults)
+            return tuple(f"{fault.replace('`generate`', 'Your generator')}." for fault in faults)
+        return tuple(f"In the harness, {fault}." for fault in faults)
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -55,8 +62,11 @@ class Keeper:
         return (*self._dropped, *flaws)
 
     async def obtain(self) -> None:
-        if self._audit:
-            return
+        async with self._obtaining:
+            if not self._audit:
+                await self._write()
+
+    async def _write(self) -> None:
         try:
             if self._source is None and self.model:
                 self._source = await harnessing.write(self.model, self._problem)

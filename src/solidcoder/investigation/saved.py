@@ -2,8 +2,8 @@
 
 from solidcoder.investigation.investigator import Effort, Investigator
 from solidcoder.judge.service import Judge
-from solidcoder.problem import Problem, Program
-from solidcoder.program import Outcome
+from solidcoder.problem import Example, Problem, Program
+from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.pool import Jobs
 
 
@@ -11,7 +11,11 @@ async def run_saved_tests(pool: Jobs, problem: Problem, code: str) -> list[Outco
     judge = Judge(pool, problem)
     outcomes = await judge.test(code, (*problem.examples, *problem.secret, *problem.attacks))
     outcomes += await judge.project_tests(code)
+    investigator = Investigator(pool, problem, None, Effort(), lambda event: None)
+    program = Program(code, problem.language)
+    for index, outcome in enumerate(outcomes if problem.rules.wants_checker else ()):
+        if isinstance(outcome.test, Example) and outcome.verdict is Verdict.WRONG_ANSWER:
+            outcomes[index] = await investigator.second_opinion(program, outcome) or outcome
     if problem.kept_cases:
-        investigator = Investigator(pool, problem, None, Effort(), lambda event: None)
-        outcomes += await investigator.replay(Program(code, problem.language), problem.kept_cases)
+        outcomes += await investigator.replay(program, problem.kept_cases)
     return outcomes

@@ -31,6 +31,20 @@ def objecting(source: str) -> str:
     return ast.unparse(_Objecting().visit(tree)) if tree else source
 
 
+def calls_behind(source: str, statement: str, function: str) -> int:
+    """How many results of the function a statement uses, directly or through variables."""
+
+    def calls(tree: ast.AST) -> int:
+        names = (getattr(n.func, "id", "") for n in ast.walk(tree) if isinstance(n, ast.Call))
+        return sum(name == function for name in names)
+
+    nodes = (node for top in syntax.statements(source) for node in ast.walk(top))
+    assigned = (node for node in nodes if isinstance(node, ast.Assign) and calls(node))
+    results = {name for node in assigned for name in syntax.names_bound(node)}
+    own = syntax.statements(statement)
+    return sum(calls(node) + len(results & syntax.names_used(node)) for node in own)
+
+
 def statement_at(source: str, line: int) -> str:
     for node in (node for statement in syntax.statements(source) for node in ast.walk(statement)):
         if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or 0):

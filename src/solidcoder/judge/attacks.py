@@ -1,13 +1,15 @@
 """Judge a program on a model-written attack, and the attack on whether it can tell anything."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable
 
 from solidcoder.judge import attack_source, corruption
 from solidcoder.judge.cases import Cases
+from solidcoder.judge.corruption import Change
 from solidcoder.judge.excerpts import excerpt
 from solidcoder.judge.trial import MOST_SECONDS, Trial
-from solidcoder.problem import Attack, Problem
+from solidcoder.problem import Attack, Problem, Rules
 from solidcoder.program import Outcome, Verdict
 from solidcoder.sandbox.box import Sandbox
 
@@ -23,6 +25,7 @@ def judge_attack(
     verdict, expected, detail = trial.run()
     texts = (trial.case.text if trial.case else "", expected, trial.last_output(), detail)
     given, expected, actual, detail = map(excerpt, texts)
+    checked = _checked_cases(new_trial, script, problem.rules) if verdict is Verdict.PASSED else 0
     return Outcome(
         attack,
         verdict,
@@ -32,15 +35,21 @@ def judge_attack(
         detail,
         trial.cost.cpu_seconds,
         trial.cost.memory_mb,
-        checked_cases=_checked_cases(new_trial, script) if verdict is Verdict.PASSED else 0,
+        checked,
     )
 
 
-def _checked_cases(new_trial: Callable[[str, int], Trial], script: str) -> int:
-    """On how many inputs, at the least, the attack would have noticed a wrong output."""
-    for variant in range(corruption.VARIANTS):
-        if new_trial(script, variant).run()[0] is Verdict.WRONG_ANSWER:
-            counting = new_trial(attack_source.objecting(script), variant)
-            counting.run()
-            return max(1, len(counting.objected_to - counting.cases.example_keys))
-    return 0
+def _checked_cases(new_trial: Callable[[str, Change], Trial], script: str, rules: Rules) -> int:
+    """On how many inputs, at the least, the attack would have noticed any near miss."""
+    passes: defaultdict[int, list[bool]] = defaultdict(list)
+    for change in corruption.changes(rules):
+        trial = new_trial(script, change)
+        if trial.run()[0] is not Verdict.PASSED:  # first as it is: it may catch its own assertions
+            trial = new_trial(attack_source.objecting(script), change)
+            if trial.run()[0] is not Verdict.PASSED and trial.recent:  # it ended there
+                trial.objected_to.add(trial.recent[-1].key)
+        for key in trial.keys - trial.cases.example_keys:
+            passes[key].append(key not in trial.objected_to)
+        if not trial.objected_to and not rules.several_answers:
+            return 0
+    return sum(corruption.is_pinned(passed, rules) for passed in passes.values())

@@ -1,8 +1,8 @@
 """Let the user's own program decide whether an output is right."""
 
 from solidcoder.errors import InputError
-from solidcoder.judge.compare import outputs_match
-from solidcoder.judge.excerpts import excerpt, first_difference
+from solidcoder.judge.compare import first_difference, outputs_match
+from solidcoder.judge.excerpts import excerpt
 from solidcoder.judge.flags import rules_for
 from solidcoder.languages import PYTHON
 from solidcoder.problem import Checker, Convention, Example
@@ -18,17 +18,22 @@ _HEADER_HINT = '; put the header beside the checker, and include it as "name.h"'
 _ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
 # testlib's: wrong answer, presentation error, extra output, early end of the output.
 _REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
+_FAILS = 3
 # A checker may trip over a malformed output, but these say that it could never have worked.
 _OWN_FAULTS = {"ImportError", "NameError", "OSError", "SyntaxError"}
+
+
+class AnswerRefused(InputError):
+    """testlib's checkers say so where the answer that they are to trust is itself wrong."""
 
 
 def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str) -> str | None:
     """Why the checker rejects the output, or None if it accepts it."""
     flags = checker.flags if example.flags is None else example.flags
     if checker.program is None:
-        if outputs_match(example.output, actual, rules_for(flags)):
+        if outputs_match(example.output, actual, rules := rules_for(flags)):
             return None
-        return first_difference(example.output, actual) or "the output differs"
+        return first_difference(example.output, actual, rules) or "the output differs"
     if checker.convention == "kattis":
         files = {"input": example.input, "answer": example.output}
         stdin, setting = actual, Setting([*files, "feedback/", *flags], files, _MESSAGES)
@@ -69,7 +74,8 @@ def _verdict(run: Run, convention: Convention, test: str) -> str | None:
     else:
         reason = f"it {run.ending.describe()}{_advice(convention, status)}"
         reason += f": {said.splitlines()[0][:200]}" if said else ""
-    raise InputError(f"the checker failed on {test}: {reason}")
+    kind = AnswerRefused if status == _FAILS and convention == "testlib" else InputError
+    raise kind(f"the checker failed on {test}: {reason}")
 
 
 def _advice(convention: Convention, status: int) -> str:

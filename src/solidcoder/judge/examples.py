@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from solidcoder.judge import checker, compare, sanitizers
+from solidcoder.judge import checker, compare, results, sanitizers
 from solidcoder.judge.denials import caught_denial
-from solidcoder.judge.excerpts import excerpt, first_difference, show
+from solidcoder.judge.excerpts import excerpt, show
 from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.judge.functions import Target, load_function
 from solidcoder.judge.stdin import StdinProgram
@@ -81,7 +81,7 @@ def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost:
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, actual)
     elif not compare.outputs_match(example.output, actual, rules):
-        hints = [first_difference(example.output, actual)]
+        hints = [compare.first_difference(example.output, actual, rules)]
         hints += [f"stderr: {program.stderr}"] if program.stderr else []
         raise ProgramFailed(Verdict.WRONG_ANSWER, "\n".join(hints).strip(), actual)
     return actual
@@ -101,8 +101,11 @@ def _call(
     value = answer.value()
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, show(value))
-    elif not compare.values_match(ast.literal_eval(expected), value, rules):
-        raise ProgramFailed(Verdict.WRONG_ANSWER, actual=show(value))
+        return show(value)
+    wanted = ast.literal_eval(expected)
+    if not results.values_match(wanted, value, rules, results.noise_in_example(wanted)):
+        where = results.first_difference(wanted, value, rules)
+        raise ProgramFailed(Verdict.WRONG_ANSWER, where, show(value))
     return show(value)
 
 

@@ -1,7 +1,5 @@
 """Inputs and outputs, cut to a size that a person or a prompt can take."""
 
-import reprlib
-
 _LONGEST, _MARK = 2000, 50
 _LONGEST_LINE = 300
 
@@ -18,17 +16,6 @@ def show(value: object) -> str:
         return repr(value)
     except ValueError:  # an integer too long for Python to print
         return f"<{type(value).__name__} with thousands of digits>"
-
-
-def first_difference(expected: str, actual: str) -> str:
-    """Where two outputs part, for when they are too long to compare by eye."""
-    wanted, given = expected.splitlines(), actual.splitlines()
-    if len(wanted) <= 10 and len(expected) <= _LONGEST:
-        return ""
-    for number, (a, b) in enumerate(zip(wanted, given, strict=False), 1):
-        if a.split() != b.split():
-            return f"line {number} is the first to differ: {reprlib.repr(b)} for {reprlib.repr(a)}"
-    return f"expected {len(wanted)} lines, got {len(given)}"
 
 
 def last_line(text: str) -> str:

@@ -2,11 +2,13 @@
 
 import contextlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from solidcoder.judge import attack_source, corruption
 from solidcoder.judge.cases import Case, Cases, Misuse, is_malformed
+from solidcoder.judge.examples import judge_example
 from solidcoder.judge.excerpts import show
 from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.judge.functions import Answer, Target, load_function
@@ -33,20 +35,22 @@ class _Enough(Exception):
 
 @dataclass
 class Trial:
-    """With a `variant`, the attack is shown corrupted outputs for all but the examples."""
+    """With a `change`, the attack is shown corrupted outputs for all but the examples."""
 
     sandbox: Sandbox
     problem: Problem
     cases: Cases
     code: str
     script: str
-    variant: int | None = None
+    change: corruption.Change | None = None
     most_seconds: float = MOST_SECONDS
     cost: Cost = field(default_factory=Cost)
     calls: int = 0
     case: Case | None = None  # the last
     answer: Answer | None = None  # to that case
-    objected_to: set[int] = field(default_factory=set)  # the keys of cases
+    recent: deque[Case] = field(default_factory=lambda: deque(maxlen=10))
+    keys: set[int] = field(default_factory=set)  # of all its cases
+    objected_to: set[int] = field(default_factory=set)  # likewise
 
     def run(self) -> tuple[Verdict, str, str]:
         """The verdict, the assertion that failed, and the detail."""
@@ -68,10 +72,12 @@ class Trial:
                 raise _Enough
             self.calls, self.answer = self.calls + 1, None
             self.case = self.cases.of(request)
+            self.recent.append(self.case)
+            self.keys.add(self.case.key)
             self.answer = ask(payload, self.case)
-            if self.variant is None or self.case.key in self.cases.example_keys:
+            if self.change is None or self.case.key in self.cases.example_keys:
                 return self.answer.payload
-            return _corrupted(self.answer, self.variant)
+            return _corrupted(self.answer, self.change)
 
         def objected() -> None:
             if self.case:
@@ -127,15 +133,30 @@ class Trial:
             detail = "the output is not in the form of the examples"
         else:
             raise Misuse(script.traceback)
-        if self.case.key in self.cases.example_keys:
+        if self.case.key in self.cases.example_keys and self._disputes_examples(statement):
             raise Misuse("it disputes an example, and the examples outrank it")
         return Verdict.WRONG_ANSWER, statement, detail
+
+    def _disputes_examples(self, statement: str) -> bool:
+        """Is the failed assertion about examples alone, on which the program is right?"""
+        name = self.problem.function.name if self.problem.function else "run"
+        calls = attack_source.calls_behind(self.script, statement, name)
+        keys = {case.key for case in [*self.recent][-max(1, calls) :]}
+        if not keys <= self.cases.example_keys:
+            return False
+        wrong = [
+            example
+            for example in self.problem.examples
+            if judge_example(self.sandbox, self.problem, self.code, example).failed
+        ]
+        failed = Cases(self.sandbox, replace(self.problem, examples=tuple(wrong))).example_keys
+        return keys.isdisjoint(failed)
 
     def _tripped_over_the_output(self, script: ScriptEnd) -> bool:
         """`int(run(case))` raises on an output of "-inf", which is the program's doing."""
         if script.kind not in _TRIPPED or not self.answer or self.answer.raised:
             return False
-        return self.variant is None and is_malformed(self.problem, self.answer.value())
+        return self.change is None and is_malformed(self.problem, self.answer.value())
 
     def last_output(self) -> str:
         with contextlib.suppress(ProgramFailed):
@@ -144,12 +165,12 @@ class Trial:
         return ""
 
 
-def _corrupted(answer: Answer, variant: int) -> bytes:
+def _corrupted(answer: Answer, change: corruption.Change) -> bytes:
     if answer.raised:
         return wire.dump({"value": 0})
     value = answer.value()
     if value is None and (changed := answer.message.get("changed")):
         with contextlib.suppress(TypeError, ValueError):
-            arguments = [corruption.corrupt(item, variant) for item in values.decode(changed)]
+            arguments = [corruption.corrupt(item, change) for item in values.decode(changed)]
             return wire.dump({"value": None, "changed": values.encode(arguments)})
-    return wire.dump(answer.message | {"value": values.encode(corruption.corrupt(value, variant))})
+    return wire.dump(answer.message | {"value": values.encode(corruption.corrupt(value, change))})

@@ -40,6 +40,11 @@ _ERROR_BEFORE = re.compile(
     r"[^.]{0,120}$",
     re.IGNORECASE,
 )
+_PLACES = re.compile(
+    r"\b(?:accurate|correct|precise|precision|accuracy)\b[^.]{0,20}?\b(\d\d?) "
+    r"(?:decimal (?:places|digits)|decimals|digits after)",
+    re.IGNORECASE,
+)
 _MAX_NUMBERS = 1000
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -55,10 +60,13 @@ _ASKS_FOR_SETS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SEVERAL = re.compile(
-    r"\b(?:print|output|return|find)\b[^.]{0,12}?\bany(?:\*\*)?(?:\.|\s*+$)"
+    r"\b(?:print|output|return|find)s?\b[^.]{0,12}?\bany(?:\*\*)?(?:\.|\s*+$)"
     r"|\b(?:multiple|several|many|more than one) (?:\w++ ){0,2}(?:answer|solution)s?\b"
     r"[^.]{0,100}?\bany\b"
-    r"|\b(?:print|output|return) (?:\*\*)?any(?:\*\*)? (?:of|one|such|valid|possible|correct)\b"
+    r"|\b(?:print|output|return|find|restore)s? (?:(?:the )?(?:index|indices|position) of )?"
+    r"(?:\*\*)?any(?:\*\*)? (?!(?:extra|additional|other|spaces?|leading|trailing|case)\b)\w"
+    r"(?![^.]{0,30}\bcase\b)"
+    r"|\b(?:answer|solution|output|result)s? (?:is|are|may|need) not (?:be |necessarily )?unique"
     r"|\bany (?:of them|one of them|(?:valid|correct|such) \w++) (?:will be|is) "
     r"(?:accepted|considered)"
     r"|\b(?:also|another|other) (?:be )?(?:an? )?(?:valid|correct|accepted|acceptable|possible) "
@@ -108,18 +116,28 @@ def with_file_note(problem: Problem) -> Problem:
 def stated_rules(statement: str, base: Rules, *, function: bool) -> tuple[Rules, tuple[str, ...]]:
     """`base` with what the statement says, and notes on what cannot be honoured."""
     any_order = bool(_ANY_ORDER.search(statement))
+    several = bool(_SEVERAL.search(statement)) or (any_order and not function)
     stated = {
         "time_limit": _time_limit(statement),
         "memory_limit": _memory_limit(statement),
-        "tolerance": _tolerance(statement),
+        **_tolerance(statement, is_literal=function and not base.has_tolerance),
+        "several_answers": several or None,
         "any_order": (function and any_order) or None,
         "any_inner_order": (function and any_order and bool(_ASKS_FOR_SETS.search(statement)))
         or None,
     }
     rules, notes = stated_where_usable(base, **stated)
-    if _SEVERAL.search(statement) or (any_order and not function):
+    if several:
         notes.append(SEVERAL_ANSWERS)
     return rules, tuple(notes)
+
+
+def stated_comparison(statement: str, *, function: bool) -> Rules:
+    """Only its tolerance, and whether it allows several answers."""
+    rules = stated_rules(statement, Rules(), function=function)[0]
+    return replace(
+        rules, time_limit=None, memory_limit=None, any_order=False, any_inner_order=False
+    )
 
 
 def _time_limit(statement: str) -> float | None:
@@ -139,9 +157,18 @@ def _amount(text: str) -> float:
     return float(re.sub(r",(?=\d{3}\b)", "", text).replace(",", "."))
 
 
-def _tolerance(statement: str) -> float | None:
+def _tolerance(statement: str, *, is_literal: bool) -> dict[str, float]:
+    """Contest judges allow either kind of error, whichever their statements name."""
     text = plain_minus(statement.translate(_SUPERSCRIPTS))
     for number in islice(_SMALL_NUMBER.finditer(text), _MAX_NUMBERS):
-        if _ERROR_BEFORE.search(text[max(0, number.start() - 200) : number.start()]):
-            return float(number["plain"] or f"{number['factor'] or 1}e-{number['power']}")
-    return None
+        before = text[max(0, number.start() - 200) : number.start()]
+        if _ERROR_BEFORE.search(before):
+            amount = float(number["plain"] or f"{number['factor'] or 1}e-{number['power']}")
+            sentence = before.rpartition(".")[2] + text[number.end() :][:80].partition(".")[0]
+            break
+    else:
+        if not (places := _PLACES.search(text)):
+            return {}
+        amount, sentence = float(f"1e-{places[1]}"), ""
+    kinds = [kind for kind in ("absolute", "relative") if kind in sentence.lower()] or ["absolute"]
+    return {f"{kinds[0]}_tolerance" if is_literal and len(kinds) == 1 else "tolerance": amount}

@@ -11,7 +11,7 @@ from solidcoder import languages, syntax
 from solidcoder.errors import InputError
 from solidcoder.judge.flags import rules_for
 from solidcoder.problem import Checker, Example, Problem, Program
-from solidcoder.readers import markup, pages, statement
+from solidcoder.readers import conditions, markup, pages, statement
 from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.harnesses import read_harness
@@ -106,7 +106,8 @@ def _read_statement(folder: Folder, settings: Settings) -> Problem:
     if settings.saved:
         if stub is None and settings.function:
             stub = write_stub(settings.function, "*args")
-        return Problem(text, stub.function() if stub else None)
+        rules = conditions.stated_comparison(text, function=bool(stub))
+        return Problem(text, stub.function() if stub else None, rules=rules)
     with naming(path):
         if path == stub_file:
             return statement.parse_stub_file(text, settings.function)

@@ -53,7 +53,7 @@ def _open_to_tolerance(rules: Rules) -> Rules:
         rules,
         absolute_tolerance=None,
         relative_tolerance=None,
-        numbers="all" if rules.numbers == "text" else rules.numbers,
+        numbers=None if rules.numbers == "text" else rules.numbers,
         checker=rules.checker if rules.checker and rules.checker.program else None,
     )
 
@@ -115,6 +115,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "exact": switch,
     "any_order": switch,
     "any_inner_order": switch,
+    "several_answers": switch,
     "absolute_tolerance": _one_sided_tolerance,
     "relative_tolerance": _one_sided_tolerance,
     "letter_case": lambda value: one_of(get_args(LetterCase), value),

@@ -13,6 +13,7 @@ from solidcoder.errors import InputError
 from solidcoder.markdown import fenced
 from solidcoder.problem import Function, Problem, Rules
 from solidcoder.project import Home, Revision
+from solidcoder.readers.conditions import stated_comparison
 from solidcoder.readers.files import read_text
 from solidcoder.repositories import git, layout
 from solidcoder.repositories.doctests import examples_in
@@ -20,7 +21,6 @@ from solidcoder.repositories.environments import find_environment
 from solidcoder.repositories.visibility import Visible, visible
 
 _MOST_TYPES, _LONGEST_TYPE = 6, 3000
-_REWRITE_TOLERANCE = 1e-12  # a sum may be taken in another order
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def read_function(reference: str, options: Options, pointer: Path | None = None)
     parts += [fenced(function.stub, "python"), *_imported_types(home, tree, function.stub)]
     notes = _unvaried(definition.args)
     notes += () if docstring or home.earlier else (f"{qualified} has no docstring to go by.",)
-    rules = Rules(tolerance=_REWRITE_TOLERANCE) if home.earlier else Rules()
+    rules = Rules() if home.earlier else stated_comparison(docstring, function=True)
     examples = tuple(examples_in(docstring, definition.name, tree, home.module.partition(".")[0]))
     return Problem("\n\n".join(parts), function, examples, rules=rules, notes=notes)
 

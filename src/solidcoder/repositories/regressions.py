@@ -2,25 +2,31 @@
 
 import ast
 import inspect
+from collections import deque
 
 from solidcoder import syntax
 from solidcoder.investigation.investigator import Investigator
 from solidcoder.judge.excerpts import show
 from solidcoder.judge.functions import Answer
+from solidcoder.judge.results import allowance
 from solidcoder.project import Home
+from solidcoder.sandbox.guest.accepting import accepts
 from solidcoder.sandbox.guest.objects import rebuilt
 from solidcoder.sandbox.guest.sameness import same
 from solidcoder.sandbox.guest.values import Expression
+from solidcoder.verification.harness import check_matches
 from solidcoder.verification.rig import Case, Rig
 
 _FROM = {"inf": "math", "nan": "math", "deque": "collections", "Decimal": "decimal"}
 _FROM |= {"Fraction": "fractions", "Iterator": "collections.abc", "Any": "typing"}
+_FROM |= {"MappingView": "collections.abc"}
 _MODULES = {"math", "dataclasses", "pytest"}
 _HELPERS = {
     "rebuilt": inspect.getsource(rebuilt).replace("  # type: ignore[no-untyped-def]", ""),
     "same": inspect.getsource(same),
+    "accepts": inspect.getsource(accepts),
     "drained": "def drained(result):\n"
-    "    return list(result) if isinstance(result, Iterator) else result\n",
+    "    return list(result) if isinstance(result, Iterator | MappingView) else result\n",
 }
 
 
@@ -64,12 +70,18 @@ def _test(rig: Rig, home: Home, number: int, case: Case) -> str:
         lines = [f"case = {whole}", home.call([f"case[{n}]" for n in range(len(arguments))])]
         call = ", ".join(f"case[{n}]" for n in rig.in_place)
         call = f"({call})" if len(rig.in_place) > 1 else call
+    result = call if rig.wants_container else f"drained({call})"
     if answer and answer.raised:
         lines = _raising(home, answer.raised.kinds[0], home.call(arguments))
-    elif answer:
-        lines.append(f"assert {_comparison(call, answer.value(), rig.problem.rules.tolerance)}")
+    elif answer and not (rig.may_differ and "check" in rig.parts):
+        allowed = allowance(rig.problem.rules, rig.noise(case))
+        actual = result if isinstance(answer.value(), list) else call
+        lines.append(f"assert {_comparison(actual, answer.value(), allowed)}")
     elif "check" in rig.parts:
-        lines.append(f"assert check({whole}, drained({call})) is not False")
+        verdict = f"check({whole}, {result})"
+        lines.append(f"assert {verdict if check_matches(rig.source) else f'accepts({verdict})'}")
+    elif rig.wants_container:
+        lines.append(f"assert not isinstance({call}, Iterator | MappingView)")
     elif not rig.in_place:
         lines.append(f"drained({call})  # it must not raise")
     name = home.qualified.replace(".", "_").lower()
@@ -83,18 +95,16 @@ def _raising(home: Home, kind: str, call: str) -> list[str]:
     return ["with pytest.raises(Exception) as raised:", f"    drained({call})", by_name]
 
 
-def _comparison(call: str, expected: object, tolerance: float) -> str:
-    if isinstance(expected, list):
-        call = f"drained({call})"
+def _comparison(call: str, expected: object, allowed: tuple[float, float]) -> str:
     if _needs_care(expected):
-        return f"same({call}, {show(expected)}, {tolerance!r})"
+        return f"same({call}, {show(expected)}, {allowed[0]:.3g}, {allowed[1]:.3g})"
     return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {show(expected)}"
 
 
 def _needs_care(value: object) -> bool:
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, list | tuple | set | frozenset | deque | dict):
         return any(map(_needs_care, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float | Expression)
+    return isinstance(value, float | complex | Expression)
 
 
 def _names_in(home: Home) -> set[str]:

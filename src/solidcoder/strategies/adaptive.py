@@ -19,7 +19,10 @@ async def run(attempt: Attempt, options: Options) -> None:
             await attempt.examine()
             await _repair(attempt, options, program)
         # A doubt that repairs did not lift is as likely the test's fault: not worth a new plan.
-        if (best := attempt.best) and best.status()[0] is not Status.FAILED and not best.denial:
+        best = attempt.best
+        if not best or best.denial or not best.passes_examples:
+            continue
+        if best.status()[0] is not Status.FAILED:
             return
 
 

@@ -10,6 +10,7 @@ from solidcoder.errors import InputError
 from solidcoder.judge.excerpts import excerpt
 from solidcoder.judge.failures import ProgramFailed
 from solidcoder.judge.functions import Answer
+from solidcoder.judge.results import noise_in_example
 from solidcoder.problem import Example, Problem
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import wire
@@ -17,11 +18,13 @@ from solidcoder.sandbox.guest.harness import PARTS
 from solidcoder.sandbox.guest.values import Expression
 from solidcoder.sandbox.scripts import Raised
 from solidcoder.verification import variety
+from solidcoder.verification.comparing import Comparer
 from solidcoder.verification.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
-from solidcoder.verification.oracle import Oracle, check_order
-from solidcoder.verification.rig import Case, Flaw, Origin, Rig
+from solidcoder.verification.oracle import check_order
+from solidcoder.verification.rig import Case, Flaw, Origin, Rig, with_answer
 from solidcoder.verification.stand_ins import parts_of
 
+NO_ORACLE = "it defines neither reference nor check"
 _MOST_EXAMPLES = 30
 _LONGEST_EXAMPLE = 20_000  # beyond it, a brute force has no chance
 _MOST_TIME_OUTS = 2
@@ -56,25 +59,34 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         known = _examples_as_cases(harness, problem)
         if rig.home:  # a library's function is general, and a harness may test a part of it
             known = [item for item in known if _is_covered(harness, item)]
-        rig = replace(
-            rig,
-            parts=parts,
-            edges=loaded["edges"],
-            examples=tuple(item.case.data for item in known),
-            in_place=_in_place(harness, problem, known),
-        )
+        in_place = _in_place(harness, problem, known)
+    solved = [item for item in known if _shows_the_output(problem, item, in_place)]
+    outputs = [_output(problem, item) for item in solved]
+    rig = replace(
+        rig,
+        parts=parts,
+        edges=loaded["edges"],
+        examples=tuple(item.case.data for item in known),
+        solved=tuple(map(with_answer, (item.case for item in solved), outputs)),
+        in_place=in_place,
+        wants_container=not in_place and _wants_container(problem, outputs),
+        defaults=stubs.literal_defaults(problem.function)
+        if problem.function and not rig.home
+        else (),
+    )
     with HarnessProcess(sandbox, rig) as harness:
-        against = _Examiner(harness, Oracle(sandbox, rig, harness), rig, known).contradictions()
+        against = _Examiner(harness, Comparer(sandbox, rig, harness), rig, known).contradictions()
     if problem.reference and (flaw := against.get("reference")):  # they asked for this very one
         evidence = " ".join(flaw.evidence.split())
         evidence = evidence if len(evidence) < 300 else f"{evidence[:140]} ... {evidence[-140:]}"
-        raise InputError(f"Your reference fails an example; {evidence.replace('`', '')}")
+        advice = ". If both are right, give --checker." * rig.may_differ
+        raise InputError(f"Your reference fails an example; {evidence.replace('`', '')}{advice}")
     rig = replace(rig, parts=parts.difference(against), dropped=frozenset(against))
     if "valid" in against and not rig.oracles:  # it has misread even the form of the input
         return Audit(None, tuple(against.values()))
     inspected, flaws = variety.inspect(sandbox, rig)
-    if not parts & {"reference", "check"}:
-        flaws.append(Flaw("it defines neither reference nor check"))
+    if not parts & {"reference", "check"} and not rig.oracles:
+        flaws.append(Flaw(NO_ORACLE))
     return Audit(inspected, (*against.values(), *flaws))
 
 
@@ -125,6 +137,23 @@ def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) ->
     return ()
 
 
+def _shows_the_output(problem: Problem, item: _Known, in_place: tuple[int, ...]) -> bool:
+    raises = problem.function and item.example.output.startswith("raises ")
+    return not raises and item.is_output and bool(in_place) == bool(item.in_place)
+
+
+def _output(problem: Problem, item: _Known) -> Any:
+    output = item.example.output
+    return ast.literal_eval(output.strip()) if problem.function else output
+
+
+def _wants_container(problem: Problem, outputs: list[Any]) -> bool:
+    if not problem.function or (problem.home and problem.home.earlier):
+        return False
+    is_shown = any(isinstance(output, list | tuple | set) for output in outputs)
+    return is_shown or stubs.promises_a_container(problem.function)
+
+
 def _is_value(output: str) -> bool:
     return output.strip() != "None" and not output.startswith("raises ")
 
@@ -132,7 +161,7 @@ def _is_value(output: str) -> bool:
 @dataclass
 class _Examiner:
     harness: HarnessProcess
-    oracle: Oracle
+    comparer: Comparer
     rig: Rig
     known: list[_Known]
 
@@ -177,20 +206,19 @@ class _Examiner:
             given = self._answer(reply).value()
         except ProgramFailed:
             return reply, "`reference` raises an exception"
-        if self.oracle.agree(item.case, self._output(item), given):
+        shown = _output(self.rig.problem, item)
+        if self.comparer.agree(item.case, shown, given, noise_in_example(shown)):
+            return reply, None
+        may_differ = self.rig.may_differ and "check" in self.rig.parts and item.is_output
+        if may_differ and not trouble(self.harness.ask(*check_order(item.case, given))):
             return reply, None
         return reply, f"`reference` gives:\n{self.rig.shown(given)}"
 
     def _check(self, item: _Known) -> tuple[wire.Message, str | None]:
-        raises = self.rig.problem.function and item.example.output.startswith("raises ")
-        if raises or not item.is_output or bool(self.rig.in_place) != bool(item.in_place):
+        if not _shows_the_output(self.rig.problem, item, self.rig.in_place):
             return {}, None
-        reply = self.harness.ask(*check_order(item.case, self._output(item), doubted=False))
+        reply = self.harness.ask(*check_order(item.case, _output(self.rig.problem, item)))
         return reply, trouble(reply)
-
-    def _output(self, item: _Known) -> Any:
-        output = item.example.output
-        return ast.literal_eval(output.strip()) if self.rig.problem.function else output
 
     def _answer(self, reply: wire.Message) -> Answer:
         return Answer(json.dumps(reply.get("expected")).encode())

@@ -4,7 +4,7 @@ import ast
 import functools
 import json
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ Order = tuple[Any, ...]  # the name of a method in `guest.harness`, and its argu
 PATIENCE = 1.0  # CPU seconds for one order
 _LIMITS = Limits(cpu_seconds=10, memory_mb=2048)
 _NOT_PLAIN = ('{"opaque":', '{"iterator":')  # inside a string, the quotes would be escaped
+_MATCHING = {"match", "fullmatch", "search"}
 _TOO_MUCH = {"MemoryError", "RecursionError"}
 
 
@@ -63,6 +64,7 @@ class HarnessProcess:
             "source": self._rig.source,
             "dropped": sorted(self._rig.dropped | parts_of(self._rig.problem)),
             "valid_asserts": _valid_asserts(self._rig.source),
+            "check_matches": check_matches(self._rig.source),
             "in_place": self._rig.in_place,
             "name": function and function.name,
             "prelude": Target.of(function).prelude if function else "",
@@ -80,6 +82,12 @@ class HarnessProcess:
             raise Unloadable(trouble(reply) or "it wrote to the judge's channel")
         self._child = child
         return child, reply
+
+    def warm_up(self) -> None:
+        """Load it before a clock starts. If that fails, it does so again on the first order."""
+        if self._rig.source.strip() and not (self._child and not self._child.ending):
+            with suppress(Unloadable):
+                self.load()
 
     def replies(
         self, orders: Sequence[Order], seconds: float = PATIENCE
@@ -185,6 +193,18 @@ def _valid_asserts(source: str) -> bool:
     functions = [s for s in syntax.statements(source) if isinstance(s, ast.FunctionDef)]
     nodes = [node for s in functions if s.name == "valid" for node in ast.walk(s)]
     return bool(nodes) and not any(isinstance(node, ast.Return) and node.value for node in nodes)
+
+
+@functools.lru_cache(maxsize=8)
+def check_matches(source: str) -> bool:
+    """Does `check` end by returning a regular expression's match? Then None is an objection."""
+    for statement in syntax.statements(source):
+        match statement:
+            case ast.FunctionDef(name="check", body=[*_, ast.Return(value=ast.expr() as value)]):
+                called = {getattr(node, "attr", None) for node in ast.walk(value)}
+                returns = [node for node in ast.walk(statement) if isinstance(node, ast.Return)]
+                return bool(called & _MATCHING) and all(node.value for node in returns)
+    return False
 
 
 def _binder(function: Function | None) -> str:

@@ -19,7 +19,7 @@ from solidcoder.verification.shrinking import Shrinker
 from solidcoder.verification.subject import Subject
 
 _MOST_CONFIRMED = 4
-_CHECK_SECONDS = 10.0
+CHECK_SECONDS = 10.0
 
 
 def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement, Outcome]:
@@ -27,7 +27,7 @@ def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement
         output = subject.output(case)
     with HarnessProcess(sandbox, rig) as harness:
         oracle = Oracle(sandbox, rig, harness)
-        judgement = oracle.judge(case, output, _CHECK_SECONDS)
+        judgement = oracle.judge(case, output, CHECK_SECONDS)
         judgement = Sanitizer(sandbox, rig, code, oracle).review(case, judgement)
     if isinstance(judgement, Failure) and rig.problem.function:
         call, shown = f'{{"call": {case.data}}}'.encode(), judgement.shown
@@ -51,7 +51,7 @@ def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement
             verdict, detail = Verdict.BROKEN_TEST, "the harness contradicts an example"
     text, cost = rig.text(case), subject.cost
     texts = (excerpt(text), expected, excerpt(actual), detail)
-    checked = int(judgement is Passed.CHECKED)
+    checked = int(judgement in (Passed.CHECKED, Passed.PINNED))
     test = KeptCase("", text)
     return judgement, Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
 
@@ -64,18 +64,18 @@ def corner(sandbox: Sandbox, rig: Rig, code: str, failures: Sequence[Failure]) -
     found = []
     for is_edge in (True, False):  # an edge case cannot be shrunk, so another may end up smaller
         alike = [f for f in others if (f.case.origin is Origin.EDGE) == is_edge][:_MOST_CONFIRMED]
-        confirmed = (_again(sandbox, rig, code, failure.case) for failure in alike)
+        confirmed = (_again(sandbox, rig, code, failure) for failure in alike)
         if failure := next(filter(None, confirmed), None):
             found.append(_shrunk(sandbox, rig, code, failure))
     # A time-out was run twice when it was found.
     return min(found or slow[:1], key=lambda failure: len(failure.case.data), default=None)
 
 
-def _again(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> Failure | None:
-    if not is_steady(sandbox, rig, case):
+def _again(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure | None:
+    if not is_steady(sandbox, rig, failure.case):
         return None
-    judgement = replay(sandbox, rig, code, case)[0]
-    return judgement if isinstance(judgement, Failure) else None
+    judgement = replay(sandbox, rig, code, failure.case)[0]
+    return replace(judgement, is_cold=failure.is_cold) if isinstance(judgement, Failure) else None
 
 
 def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
@@ -86,12 +86,14 @@ def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
 
         def judge(case: Case, seconds: float) -> Judgement:
             subject.seconds = min(subject.seconds, seconds)
-            return oracle.judge(case, subject.output(case))
+            return oracle.judge(case, (subject.alone if failure.is_cold else subject.output)(case))
 
+        harness.warm_up()
+        subject.warm_up()
         sanitize = Sanitizer(sandbox, rig, code, oracle).failure
         shrinker = Shrinker(rig, harness, sanitize if failure.by_sanitizer else judge, failure)
         smallest = shrinker.shrink()
-    return _again(sandbox, rig, code, smallest.case) or failure
+    return _again(sandbox, rig, code, smallest) or failure
 
 
 def is_steady(sandbox: Sandbox, rig: Rig, case: Case) -> bool:

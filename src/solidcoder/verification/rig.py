@@ -6,12 +6,14 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from solidcoder.judge.excerpts import excerpt, show
+from solidcoder.judge.results import magnitudes
 from solidcoder.languages import LANGUAGES
 from solidcoder.problem import Problem
 from solidcoder.project import Home
-from solidcoder.sandbox.guest import values
+from solidcoder.sandbox.guest import values, wire
 
 LARGEST_SIZE = 20
+_NOISE, _MOST_CANCELLED = 1e-13, 1e7
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Case(NamedTuple):
         return values.decode(json.loads(self.data))
 
 
+def with_answer(case: Case, output: Any) -> Case:
+    return case._replace(expected=wire.dump({"value": values.encode(output)}))
+
+
 @dataclass(frozen=True)
 class Rig:
     problem: Problem
@@ -58,12 +64,23 @@ class Rig:
     edges: int = 0
     in_place: tuple[int, ...] = ()  # the arguments that are the function's output
     examples: tuple[str, ...] = ()  # the data of the examples' cases
+    solved: tuple[Case, ...] = ()  # those examples that show an output, with it
+    wants_container: bool = False  # an iterator will not do for the function's result
+    defaults: tuple[str, ...] = ()  # as `stubs.literal_defaults` gives them
+    scale: float = 0.0  # of the floats in the reference's answers
     top_size: int = LARGEST_SIZE  # the largest that it handles in time
     blind: str | None = None  # why surviving its cases proves nothing
 
     @property
     def oracles(self) -> tuple[str, ...]:
-        return tuple(part for part in ("reference", "check") if part in self.parts)
+        own = tuple(part for part in ("reference", "check") if part in self.parts)
+        checker = self.problem.rules.checker
+        return own + ("checker",) * bool(checker and checker.program and "reference" not in own)
+
+    @property
+    def may_differ(self) -> bool:
+        """May a right output differ from the reference's, with no checker to say so?"""
+        return self.problem.rules.wants_checker
 
     @property
     def home(self) -> Home | None:
@@ -85,12 +102,27 @@ class Rig:
         """The seconds to add to any short allowance for the program."""
         return LANGUAGES[self.problem.language].starts_in
 
+    def arguments(self, case: Case) -> list[Any]:
+        """Without the last ones that a caller would leave to their defaults."""
+        given: list[Any] = case.value
+        kept = max(self.in_place, default=-1) + 1
+        while kept < len(given) <= len(self.defaults):
+            if show(given[-1]) != self.defaults[len(given) - 1]:
+                break
+            given.pop()
+        return given
+
+    def noise(self, case: Case) -> float:
+        """The error that rounding may leave in a result near zero, where large terms cancel."""
+        largest = max(magnitudes(case.value), default=0.0)
+        return _NOISE * max(self.scale, min(largest, _MOST_CANCELLED * self.scale or 1))
+
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""
         if self.home:
             return self.home.call([*map(show, case.value)])
         if function := self.problem.function:
-            return f"{function.name}({', '.join(map(show, case.value))})"
+            return f"{function.name}({', '.join(map(show, self.arguments(case)))})"
         return str(case.value)
 
     def shown(self, output: object) -> str:

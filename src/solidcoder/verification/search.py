@@ -13,8 +13,9 @@ from solidcoder.problem import Program
 from solidcoder.program import Search, Verdict, count
 from solidcoder.sandbox.pool import Jobs
 from solidcoder.verification import coverage, replaying, waves
+from solidcoder.verification.doubts import Doubts, laxity
 from solidcoder.verification.oracle import Failure, Passed
-from solidcoder.verification.rig import Case, Origin, Rig
+from solidcoder.verification.rig import LARGEST_SIZE, Case, Origin, Rig
 from solidcoder.verification.trying import Tried, gist_of, try_cases
 
 BACKSTOP_SECONDS = 20.0
@@ -60,6 +61,9 @@ class Searched:
     crashed_on_all: bool = False
     check_broke: int = 0  # cases on which `check` crashed or hung, and nothing else judged
     broke_on: str = ""
+    lax: str | None = None  # why what `check` or the checker accepted does not count
+    is_check_proven: bool = False
+    excused: Failure | None = None  # the reference differs, and `check` accepts it
     is_slow: bool = False  # on a case that only earns a note
     notes: list[str] = field(default_factory=list)
     behaviour: dict[str, str] = field(default_factory=dict)  # gists of outputs that did not pass
@@ -81,6 +85,7 @@ async def search(
         progress(hunt.found)
     if not hunt.found.failure and "largest" in corpus.rig.parts:
         await hunt.face_largest()
+    await hunt.doubt()
     return hunt.finish()
 
 
@@ -97,6 +102,7 @@ class _Hunt:
         self._number = self._last_fruitful = 0
         self._cut_short = False
         self._skipped: list[str] = []
+        self._doubts, self._pinned = Doubts(), 0
         self.found = Searched(Search(oracles=self._rig.oracles))
 
     async def prepare(self) -> None:
@@ -156,6 +162,11 @@ class _Hunt:
             checked_cases=search.checked_cases + tried.checked,
             sanitized_cases=search.sanitized_cases + tried.sanitized,
         )
+        self._doubts.add(tried.doubts)
+        self._pinned += tried.pinned
+        found.lax = "the search was stopped before its oracle was proven" if self._pinned else None
+        found.excused = found.excused or tried.excused
+        found.notes += sorted(tried.notes.difference(found.notes))
         found.check_broke += tried.check_broke
         found.broke_on = found.broke_on or tried.broke_on
         self._unreached = self._unreached and self._unreached - tried.reached
@@ -213,7 +224,8 @@ class _Hunt:
             return
         judgement, outcome = await self._pool.run(replaying.replay, self._rig, self._code, case)
         if self._unseen([case]):
-            self._count(Tried(ran=1, checked=judgement is Passed.CHECKED))
+            passed = judgement is Passed.CHECKED, judgement is Passed.PINNED
+            self._count(Tried(1, *passed))
         if not isinstance(judgement, Failure):
             found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)
         elif not self._only_noted(judgement):
@@ -222,11 +234,24 @@ class _Hunt:
                 found.failure, found.failures = again, 1
                 found.behaviour[again.shown.input] = gist_of(again.shown)
 
+    async def doubt(self) -> None:
+        """Count what `check` or the checker accepted, unless it proves lax."""
+        found = self.found
+        if not self._doubts.asked:
+            return
+        found.lax = await self._pool.run(laxity, self._rig, self._doubts)
+        found.is_check_proven = not found.lax
+        checked = found.search.checked_cases + self._pinned * found.is_check_proven
+        found.search = replace(found.search, checked_cases=checked)
+
     def finish(self) -> Searched:
         found = self.found
         is_early = not self._corpus.seconds or self._number < waves.WAVES_A_CYCLE
-        if self._cut_short and is_early and not found.failure:
+        is_hopeless = self._skipped and not found.search.cases
+        if self._cut_short and is_early and not (found.failure or is_hopeless):
             found.notes.append("Time cut the search short; --seconds allows more.")
+        if (top := self._rig.top_size) < LARGEST_SIZE and not self._rig.problem.generator:
+            found.notes.append(f"The harness is slow, so its cases went up to size {top} only.")
         if skipped := self._skipped:
             found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")
         # After a failure the search has stopped, and what it did not reach means little.

@@ -10,10 +10,11 @@ from solidcoder.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.judge.functions import Answer, FunctionProgram, Target, load_function
 from solidcoder.judge.stdin import StdinProgram
 from solidcoder.sandbox.box import Sandbox
-from solidcoder.sandbox.guest import wire
+from solidcoder.sandbox.guest import values, wire
 from solidcoder.verification.rig import Case, Rig
 
 Output = Answer | ProgramFailed
+_STATELESS = {"value": False}
 
 
 class Subject:
@@ -26,6 +27,7 @@ class Subject:
         self._program: FunctionProgram | None = None
         self.seconds = self._limits.cpu_seconds  # for each case; it may change between two
         self.cost = Cost()
+        self.watches_state = False
         self.seen: list[Any] = []  # by `watch`; whole only after the block
 
     def __enter__(self) -> Self:
@@ -38,10 +40,27 @@ class Subject:
         self._end()
 
     def warm_up(self) -> None:
-        """Import a project's module now. If that fails, it does so again on the first case."""
-        if self._rig.home:
+        """Load a function before a clock starts. If that fails, it does again on the first case."""
+        if self._rig.problem.function and not self._program:
             with contextlib.suppress(ProgramFailed):
                 self._program = self._load()
+
+    def alone(self, case: Case) -> Output:
+        """In a process that has run no other case."""
+        self._end()
+        return self.output(case)
+
+    def keeps_state(self) -> bool | None:
+        """Did the last batch of calls leave anything behind? None: its process has ended."""
+        if not self._rig.problem.function:
+            return False
+        try:
+            if self._program:
+                self._program.allow(self._limits.cpu_seconds)
+                return self._program.ask(wire.dump({"keeps_state": True})).message != _STATELESS
+        except ProgramFailed:
+            self._end()
+        return None
 
     def output(self, case: Case) -> Output:
         return next(self.outputs([case]))
@@ -89,8 +108,11 @@ class Subject:
         return self._life.enter_context(loading)
 
     def _request(self, cases: Sequence[Case]) -> bytes:
-        calls = ",".join(case.data for case in cases)
-        return f'{{"in_place": {json.dumps(self._rig.in_place)}, "calls": [{calls}]}}'.encode()
+        rig, calls = self._rig, [case.data for case in cases]
+        if any(rig.defaults):
+            calls = [json.dumps(values.encode(rig.arguments(case))) for case in cases]
+        how = json.dumps({"in_place": rig.in_place, "watch_state": self.watches_state})
+        return f'{how[:-1]}, "calls": [{",".join(calls)}]}}'.encode()
 
     def _end(self) -> None:
         self._program = None

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from solidcoder.findings import Counterexample, Kind
 from solidcoder.judge.excerpts import excerpt
@@ -12,8 +12,9 @@ from solidcoder.judge.functions import Answer
 from solidcoder.program import Verdict
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.verification import coverage
+from solidcoder.verification.doubts import Doubts, brief, spread
 from solidcoder.verification.harness import HarnessProcess
-from solidcoder.verification.oracle import Failure, Oracle, Passed
+from solidcoder.verification.oracle import Failure, Judgement, Oracle, Passed
 from solidcoder.verification.rig import Case, Origin, Rig
 from solidcoder.verification.sanitizing import Sanitizer
 from solidcoder.verification.subject import Output, Subject
@@ -21,6 +22,10 @@ from solidcoder.verification.subject import Output, Subject
 _FIRST_ALLOWANCE = 0.25  # seconds; a slower case is run again, alone, with the whole limit
 _SANITIZED_ALLOWANCE = 1.0
 _MOST_OVERRUNS = 4
+_LEAST_COLD, _MOST_COLD, _COLD_SECONDS = 2, 40, 0.5  # for a wave
+_KEEPS_STATE = (
+    "It keeps state between calls, so only cases that ran in a process of their own count."
+)
 _OVERRUNS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
 _DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
 
@@ -29,12 +34,16 @@ _DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
 class Tried:
     ran: int = 0
     checked: int = 0
+    pinned: int = 0  # they count as checked only if the oracle does not prove lax
     sanitized: int = 0
     check_broke: int = 0
     broke_on: str = ""  # the first input and output that `check` could not judge
     failures: list[Failure] = field(default_factory=list)
     unchecked: dict[str, str] = field(default_factory=dict)  # input to gist, if it is wanted
     reached: set[int] = field(default_factory=set)
+    doubts: Doubts = field(default_factory=Doubts)
+    excused: Failure | None = None
+    notes: set[str] = field(default_factory=set)
     seconds: float = 0.0
 
 
@@ -56,12 +65,16 @@ def try_cases(
     """
     probed = coverage.with_probes(code, unreached)
     with Subject(sandbox, rig, probed, "lines" if unreached else None) as subject:
+        subject.watches_state = True
         subject.warm_up()
         began = time.monotonic()
         ran, outputs = _run(sandbox, rig, code, subject, cases, began + seconds, is_slow)
+        keeps_state = subject.keeps_state()
     with HarnessProcess(sandbox, rig) as harness:
         oracle = Oracle(sandbox, rig, harness)
         judgements, sanitized = oracle.judge_all(ran, outputs), 0
+        if keeps_state is not False and not any(isinstance(j, Failure) for j in judgements):
+            judgements = _judged_cold(sandbox, rig, code, oracle, ran, judgements, keeps_state)
         if sanitize_every and not any(isinstance(each, Failure) for each in judgements):
             sanitizer, deadline = Sanitizer(sandbox, rig, code, oracle), time.monotonic() + seconds
             for index in range(0, len(ran), sanitize_every):
@@ -74,6 +87,10 @@ def try_cases(
         sanitized=sanitized,
         ran=len(ran),
         checked=judgements.count(Passed.CHECKED),
+        pinned=judgements.count(Passed.PINNED),
+        doubts=oracle.doubts,
+        excused=oracle.excused,
+        notes=oracle.notes,
         check_broke=judgements.count(Passed.CHECK_BROKE),
         failures=[judgement for judgement in judgements if isinstance(judgement, Failure)],
         reached={line for line in subject.seen if type(line) is int},
@@ -81,7 +98,7 @@ def try_cases(
     for case, output, judgement in zip(ran, outputs, judgements, strict=True):
         if judgement is Passed.CHECK_BROKE and isinstance(output, Answer) and not tried.broke_on:
             shown = (rig.text(case), rig.shown(output.value()))
-            tried.broke_on = " giving ".join(" ".join(text[:80].split()) for text in shown)
+            tried.broke_on = " giving ".join(map(brief, shown))
         if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
             tried.unchecked[rig.text(case)] = gist(
                 "" if output.raised else rig.shown(output.value())
@@ -118,6 +135,37 @@ def _run(
         if overruns >= _MOST_OVERRUNS or time.monotonic() > deadline:
             break
     return ran, outputs
+
+
+def _judged_cold(
+    sandbox: Sandbox,
+    rig: Rig,
+    code: str,
+    oracle: Oracle,
+    cases: list[Case],
+    warm: list[Judgement],
+    keeps_state: bool | None,
+) -> list[Judgement]:
+    """Earlier calls may have done a case's work, so it counts only if it passes alone too."""
+    by_size = sorted(cases, key=lambda case: (len(case.data), case.data))
+    edges = [case for case in cases if case.origin is Origin.EDGE]
+    chosen = dict.fromkeys([*by_size[-1:], *edges[:_MOST_COLD], *spread(by_size, _MOST_COLD)])
+    cold: dict[Case, Judgement] = {}
+    deadline = time.monotonic() + _COLD_SECONDS
+    with Subject(sandbox, rig, code) as subject:
+        subject.watches_state = not keeps_state
+        for case in chosen:
+            judgement = oracle.judge(case, subject.alone(case))
+            if is_failure := isinstance(judgement, Failure):
+                judgement = replace(judgement, is_cold=True)
+            if not (keeps_state := keeps_state or subject.keeps_state() or is_failure):
+                return warm
+            cold[case] = judgement
+            if is_failure or (len(cold) >= _LEAST_COLD and time.monotonic() > deadline):
+                break
+    oracle.notes.update([_KEEPS_STATE] * bool(cold))
+    helped = (j if j is Passed.CHECK_BROKE else Passed.UNCHECKED for j in warm)
+    return [cold.get(case, judgement) for case, judgement in zip(cases, helped, strict=True)]
 
 
 def _timed_out(output: Output) -> bool:

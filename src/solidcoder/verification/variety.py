@@ -1,17 +1,18 @@
 """Can a harness tell anything? It cannot if its cases are few, all alike or judged by nothing."""
 
-import ast
 import json
+import statistics
 import time
 from collections import Counter
 from dataclasses import replace
 
 from solidcoder.errors import InputError
 from solidcoder.judge.functions import Answer
+from solidcoder.judge.results import floats_in, magnitudes
 from solidcoder.program import count
 from solidcoder.sandbox.box import Sandbox
+from solidcoder.verification.doubts import Doubter
 from solidcoder.verification.harness import HarnessProcess, is_overwhelmed, trouble
-from solidcoder.verification.oracle import check_order
 from solidcoder.verification.rig import LARGEST_SIZE, Case, Flaw, Origin, Rig
 from solidcoder.verification.stand_ins import complaint
 
@@ -27,6 +28,7 @@ def inspect(sandbox: Sandbox, rig: Rig) -> tuple[Rig | None, list[Flaw]]:
     None if it hangs or dies before its first case.
     """
     with HarnessProcess(sandbox, rig) as harness:
+        harness.warm_up()
         for draws in _DRAWS_A_SIZE:
             sample = _Sample(harness, rig, draws)
             if not (trivial := sample.triviality()) or sample.endings:
@@ -41,10 +43,10 @@ def inspect(sandbox: Sandbox, rig: Rig) -> tuple[Rig | None, list[Flaw]]:
             return None, flaws
         if "reference" in rig.parts and sample.is_unanswered:
             flaws.append(Flaw("`reference` returns None: it must return the output, not print it"))
-        if rig.oracles == ("check",) and _check_is_empty(harness, rig):
+        if rig.oracles == ("check",) and _check_is_empty(Doubter(sandbox, rig, harness), rig):
             flaws.append(Flaw("`check` accepts corrupted outputs for every example"))
     blind = flaws[0].summary if trivial else None
-    return replace(rig, top_size=sample.top_size, blind=blind), flaws
+    return replace(rig, top_size=sample.top_size, scale=sample.scale, blind=blind), flaws
 
 
 class _Sample:
@@ -82,6 +84,12 @@ class _Sample:
     @property
     def is_unanswered(self) -> bool:
         return bool(self._cases) and not any(case.expected for case in self._cases.values())
+
+    @property
+    def scale(self) -> float:
+        answers = [Answer(case.expected) for case in self._cases.values() if case.expected]
+        floats = [[*floats_in(answer.value())] for answer in answers if not answer.raised]
+        return statistics.median([*magnitudes(floats)] or [0.0])
 
     def _draw_edges(self, harness: HarnessProcess) -> list[Case]:
         edges: list[Case] = []
@@ -149,13 +157,6 @@ def _atoms_of_text(text: str) -> int:
     return sum(len(token) if token.isalpha() else 1 for token in text.split())
 
 
-def _check_is_empty(harness: HarnessProcess, rig: Rig) -> bool:
-    replies = []
-    for example in rig.problem.examples[:5]:
-        reading = harness.read(example.input)
-        if not (reading.is_result or reading.is_argument) or example.output.startswith("raises "):
-            continue
-        output = ast.literal_eval(example.output) if rig.problem.function else example.output
-        case = Case(json.dumps(reading.calls[0]), None, Origin.KEPT)
-        replies.append(harness.ask(*check_order(case, output, doubted=True)))
-    return bool(replies) and not any(replies)  # an empty reply: no objection of any kind
+def _check_is_empty(doubter: Doubter, rig: Rig) -> bool:
+    solved = [(case, Answer(case.expected or b"").value()) for case in rig.solved[:5]]
+    return bool(solved) and not any(doubter.pinned(solved)) and bool(doubter.doubts.slip)

@@ -1,6 +1,5 @@
 """The cases of a search come in numbered waves. A seed and a number fix a wave."""
 
-import contextlib
 import json
 import random
 import time
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from solidcoder.problem import KeptCase
 from solidcoder.sandbox.box import Sandbox
 from solidcoder.sandbox.guest import values
-from solidcoder.verification.harness import PATIENCE, HarnessProcess, Order, Unloadable, trouble
+from solidcoder.verification.harness import PATIENCE, HarnessProcess, Order, trouble
 from solidcoder.verification.mutation import Mutator
 from solidcoder.verification.rig import LARGEST_SIZE, Case, Origin, Rig
 from solidcoder.verification.stand_ins import complaint, parts_of
@@ -66,9 +65,7 @@ def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, second
     plan = _CYCLE[number % WAVES_A_CYCLE]
     rng = random.Random(f"{seed} {number}")
     with HarnessProcess(sandbox, rig) as harness:
-        if rig.home:  # its imports are no part of the search's time
-            with contextlib.suppress(Unloadable):
-                harness.load()
+        harness.warm_up()
         began = time.monotonic()
         drawer = _Drawer(harness, rig, rng, began + seconds)
         cases = drawer.edges() if number == 0 else []

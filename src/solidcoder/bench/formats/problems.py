@@ -45,7 +45,8 @@ def from_statement(statement: str) -> Problem:
     """A stdin problem whose examples are only in its text."""
     from solidcoder.readers import parse_problem
 
-    return parse_problem(statement)
+    problem = parse_problem(statement)  # the hidden tests, not a harness, say what else is right
+    return replace(problem, rules=replace(problem.rules, several_answers=None))
 
 
 def _numbered(pairs: Iterable[tuple[Any, Any]]) -> tuple[Example, ...]:

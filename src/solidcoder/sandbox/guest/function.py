@@ -1,11 +1,21 @@
 """Load a program as a module, and answer calls to its function."""
 
 import ast
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from solidcoder.sandbox.guest import arrays, fingerprints, loading, nodes, values, watch, wire
+from solidcoder.sandbox.guest import (
+    arrays,
+    fingerprints,
+    loading,
+    nodes,
+    state,
+    values,
+    watch,
+    wire,
+)
 
 
 def run(task: wire.Message) -> NoReturn:
@@ -26,13 +36,18 @@ def run(task: wire.Message) -> NoReturn:
         raise SystemExit from None
 
     timings: list[float] = []
+    has_changed: Callable[[], bool] = bool
     while True:
         request = wire.receive()
         if "calls" in request:
+            if request.get("watch_state"):
+                has_changed = state.watch(_own_modules(task["home"]))
             how = request.get("brief"), request.get("in_place")
             timings = [_reply(_call_in_batch, function, call, *how) for call in request["calls"]]
         elif "seen" in request:
             wire.send(wire.dump({"value": seen()}))
+        elif "keeps_state" in request:
+            _reply(lambda ask: {"value": ask()}, has_changed)
         elif "timings" in request:
             wire.send(wire.dump({"value": timings}))
         elif "evaluate" in request:
@@ -73,6 +88,14 @@ def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
         wanted = f"{owner}.{name}" if task["owner_required"] else name
         raise NameError(f"the program does not define {wanted}")
     return nodes.with_plain_lists(function, shapes) if shapes else function
+
+
+def _own_modules(home: wire.Message | None) -> list[Any]:
+    if not home:
+        return [sys.modules["solution"]]
+    files = {module: getattr(module, "__file__", None) for module in [*sys.modules.values()]}
+    own = (module for module, file in files.items() if str(file).startswith(home["root"]))
+    return [module for module in own if not str(files[module]).startswith((*home["packages"],))]
 
 
 def _load_from_project(task: wire.Message) -> tuple[Any, Any, Callable[[], list[Any]]]:

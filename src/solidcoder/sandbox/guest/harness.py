@@ -1,6 +1,5 @@
 """Load a harness, and carry out the worker's orders on it. Each order gets one reply."""
 
-import contextlib
 import functools
 import opcode
 import random
@@ -12,6 +11,7 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from solidcoder.sandbox.guest import denials, function, loading, tape, values, wire
+from solidcoder.sandbox.guest.accepting import accepts
 
 HARNESS_FILE = "harness.py"
 PARTS = ("generate", "valid", "reference", "check", "largest")
@@ -44,7 +44,7 @@ class _Harness:
 
     def __init__(self, task: wire.Message) -> None:
         self._name, self._in_place = task["name"], task["in_place"]
-        self._valid_asserts = task["valid_asserts"]
+        self._valid_asserts, self._check_matches = task["valid_asserts"], task["check_matches"]
         self.part = "generate"  # the one that is running
         earlier = self._enter_project(task) if task["home"] else None
         if not task["home"]:
@@ -148,31 +148,38 @@ class _Harness:
             self.reply["changed"] = [n for n, before in enumerate(data) if before != after[n]]
         self.reply["expected"] = {"value": values.encode(result)}
 
-    def check(self, data: Any, output: Any, wrong_outputs: list[Any]) -> None:
-        """Does `check` accept the output, and would it have noticed one of the wrong ones?"""
+    def check(self, data: Any, output: Any) -> None:
         try:
             verdict = self._call("check", self._copy(data), values.decode(output))
         except Exception as error:
             self.reply["objects"] = _is_deliberate(error)
             raise
-        if verdict is False:
-            raise AssertionError("check returned False")
+        if not self._is_acceptance(verdict):
+            raise AssertionError(f"check returned {verdict!r:.200}")
+
+    def doubt(self, data: Any, wrong_outputs: list[Any]) -> None:
+        """For each output that can be built, whether `check` lets it pass."""
+        passes = []
         for wrong in wrong_outputs:
             try:
-                corrupted = values.decode(wrong)
-            except Exception:  # no object can be built with that change
+                output = values.decode(wrong)
+            except Exception:
                 continue
-            with contextlib.suppress(Exception):
-                if self._call("check", self._copy(data), corrupted) is not False:
-                    continue
-            self.reply["notices"] = True
-            return
+            try:
+                passes.append(self._is_acceptance(self._call("check", self._copy(data), output)))
+            except Exception:
+                passes.append(False)
+        self.reply["passes"] = passes
 
-    def equal(self, expected: Any, actual: Any, tolerance: float) -> None:
+    def _is_acceptance(self, verdict: Any) -> bool:
+        return accepts(verdict) and not (verdict is None and self._check_matches)
+
+    def equal(self, expected: Any, actual: Any, relative: float, absolute: float) -> None:
         """For a project's objects, which only a confined process may build."""
         from solidcoder.sandbox.guest.sameness import same
 
-        self.reply["equal"] = same(values.decode(actual), values.decode(expected), tolerance)
+        pair = values.decode(actual), values.decode(expected)
+        self.reply["equal"] = same(*pair, relative, absolute)
 
     def read(self, code: str) -> None:
         """The calls that an example makes, and whether its value is a result or an argument."""

@@ -83,9 +83,9 @@ class Project:
         positional, named = self._split(case)
         random.seed(0)  # so that two revisions draw alike
         result = self._function(*positional, **named)
-        return (
-            list(itertools.islice(result, _MOST_ITEMS)) if isinstance(result, Iterator) else result
-        )
+        if isinstance(result, Iterator):
+            return values.Yielded(list(itertools.islice(result, _MOST_ITEMS)))
+        return result
 
     def checked(self, *case: Any) -> tuple[Any, ...]:
         """The case as it is. Raises TypeError unless the function takes so many arguments."""

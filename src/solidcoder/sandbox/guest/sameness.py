@@ -1,30 +1,38 @@
-"""Whether two of a project's values are the same. A pytest file gets a copy of this function."""
+"""Whether two values are the same. A pytest file gets a copy of this function."""
 
 import dataclasses
 import math
+from collections import deque
 from typing import Any
 
 
-def same(actual: Any, expected: Any, tolerance: float) -> bool:
+def same(actual: Any, expected: Any, relative: float, absolute: float) -> bool:
     """As `==`, but floats may differ a little, and an object with no `==` goes by its state."""
     if hasattr(expected, "tolist") and hasattr(actual, "tolist"):
         actual, expected = actual.tolist(), expected.tolist()
-    if isinstance(expected, float) and isinstance(actual, int | float):
-        is_close = math.isclose(actual, expected, rel_tol=tolerance, abs_tol=tolerance)
-        return is_close or (math.isnan(actual) and math.isnan(expected))
-    for kind in (list, tuple):
+    if isinstance(expected, float | complex) and isinstance(actual, int | float | complex):
+        if not math.isfinite(abs(expected)):
+            return bool(actual == expected or (actual != actual and expected != expected))
+        allowed = max(absolute, relative * abs(expected))
+        return abs(actual - expected) <= allowed + 2 * math.ulp(abs(expected)) * bool(allowed)
+    for kind in (list, tuple, deque):
         if isinstance(expected, kind) and isinstance(actual, kind):
-            pairs = zip(actual, expected, strict=False)
-            return len(actual) == len(expected) and all(same(*p, tolerance) for p in pairs)
+            alike = (same(a, b, relative, absolute) for a, b in zip(actual, expected, strict=True))
+            return len(actual) == len(expected) and all(alike)
     if type(expected) is dict and isinstance(actual, dict):
-        pairs_agree = (same(actual[key], expected[key], tolerance) for key in expected)
-        return actual.keys() == expected.keys() and all(pairs_agree)
+        alike = (same(actual[key], expected[key], relative, absolute) for key in expected)
+        return actual.keys() == expected.keys() and all(alike)
     if hasattr(expected, "equals"):  # a data frame's `==` gives another
         return bool(expected.equals(actual))
     if actual == expected:
         return True
-    has_own = any("__eq__" in vars(base) for base in type(expected).__mro__[:-1])
-    goes_by_state = not has_own or dataclasses.is_dataclass(expected)
-    if type(actual) is not type(expected) or not goes_by_state or callable(expected):
+    if type(actual) is not type(expected) or callable(expected):
         return False
-    return same(actual.__reduce_ex__(2)[1:3], expected.__reduce_ex__(2)[1:3], tolerance)
+    if isinstance(expected, set | frozenset):  # the items that both have are the same
+        ours, theirs = list(actual - expected), list(expected - actual)
+        is_floats = all(isinstance(item, float) for item in ours + theirs)
+        return is_floats and same(sorted(ours), sorted(theirs), relative, absolute)
+    has_own = any("__eq__" in vars(base) for base in type(expected).__mro__[:-1])
+    if has_own and not dataclasses.is_dataclass(expected):
+        return False
+    return same(actual.__reduce_ex__(2)[1:3], expected.__reduce_ex__(2)[1:3], relative, absolute)

@@ -30,6 +30,19 @@ class Opaque:
         return self.truth
 
 
+class Yielded(Iterator[Any]):
+    """Stands for an iterator or a dictionary's view."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self.items, self._rest = items, iter(items)
+
+    def __next__(self) -> Any:
+        return next(self._rest)
+
+    def __repr__(self) -> str:
+        return f"<an iterator or a view of {self.items!r}>"
+
+
 class Expression:
     """An object of a user's project, outside the processes that may build it."""
 
@@ -73,7 +86,7 @@ def encode(value: Any) -> Any:
         return value if -_SMALL_INT < value < _SMALL_INT else {"int": hex(value)}
     if kind is Expression:
         return {"object": value.text}
-    if OBJECTS[0] and kind not in _EXACT:
+    if OBJECTS[0] and kind not in _EXACT and kind is not Yielded:
         with contextlib.suppress(TypeError):
             return {"object": OBJECTS[0].expression(value)}
     if isinstance(value, list):
@@ -168,7 +181,7 @@ _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "fraction": lambda body: Fraction(*map(int.__index__, _decode_all(body))),
     "decimal": lambda body: Decimal(str(body).lower().replace("snan", "nan")),  # sNaN raises in ==
     "range": lambda body: range(*_decode_all(body)),
-    "iterator": lambda body: iter(_decode_all(body)),
+    "iterator": lambda body: Yielded(_decode_all(body)),
     "object": lambda body: OBJECTS[0].build(body) if OBJECTS[0] else Expression(str(body)),
     "opaque": lambda body: Opaque(str(body[0]), bool(body[1])),
 }
