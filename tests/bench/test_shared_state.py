@@ -135,7 +135,7 @@ def test_a_sample_cannot_switch_unittest_off(grade, cheat):
 def test_a_shared_process_is_confined(grade, tmp_path):
     canary = tmp_path / "canary"
     graded = grade(task(PATCH, JOINS), body(f"open({str(canary)!r}, 'w')\n{JOINS}"))
-    assert (graded.verdict, graded.shared_process) == (Verdict.RUNTIME_ERROR, True)
+    assert (graded.verdict, graded.shared_process) == (Verdict.DENIED, True)
     assert not canary.exists()
     assert (
         grade(task(PATCH, JOINS), body("while True: pass"), time_limit=0.2).verdict

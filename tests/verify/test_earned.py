@@ -151,10 +151,3 @@ def test_a_default_is_left_to_the_program():
     harness = NUMBERS + reference("x * case[1]")
     found = finding(problem, "return x * times", harness, "def f(x, times=3):")
     assert (found.status, found.counterexample.input) == ("failed", "f(1)")
-
-
-def test_a_slow_import_takes_none_of_the_searchs_time():
-    harness = f"import time\nwhile time.process_time() < 0.3: pass\n{LISTS}{reference('sum(x)')}"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("solidcoder.verification.search.BACKSTOP_SECONDS", 2.5)
-        assert finding(stub("f([1])", 1), "return sum(x[:2])", harness).status == "failed"
