@@ -1,3 +1,4 @@
+import os
 import random
 import resource
 import signal
@@ -40,6 +41,13 @@ def test_a_finished_run_is_not_paid_for_again(bench, model):
     first, second = bench(model, *DIRECT), bench(model, *DIRECT, "--jobs", 1)
     assert (first.json, len(model.requests)) == (second.json, 4)
     assert "4 of 4 attempts already done" in second.err
+
+
+def test_each_paid_reply_is_synced_to_the_disk(bench, model, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append(file.name))
+    bench(model, *DIRECT)
+    assert synced == [f"{bench.run.resolve()}-wal"] * 4
 
 
 def test_twenty_kills_change_no_result_and_repeat_only_calls_in_flight(bench):

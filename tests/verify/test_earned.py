@@ -151,3 +151,11 @@ def test_a_default_is_left_to_the_program():
     harness = NUMBERS + reference("x * case[1]")
     found = finding(problem, "return x * times", harness, "def f(x, times=3):")
     assert (found.status, found.counterexample.input) == ("failed", "f(1)")
+
+
+def test_a_slow_import_takes_none_of_the_searchs_time(tmp_path):
+    (tmp_path / "heavy.py").write_text(
+        'import time\ntime.sleep(3.1)\ndef f(x):\n    """The sum."""\n    return sum(x[:2])\n'
+    )
+    found = solidcoder.verify(tmp_path / "heavy.py::f", harness=LISTS + reference("sum(x)"))
+    assert found.programs[0].status == "failed"

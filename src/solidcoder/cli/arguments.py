@@ -74,7 +74,8 @@ MemoryLimit = Annotated[
     int | None, option("MB", "Memory a test. Default: the problem's limit, or 1024.")
 ]
 Tolerance = Annotated[
-    float | None, option("E", "Error allowed in decimals. Default: the problem's, or 1e-6.")
+    float | None,
+    option("E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."),
 ]
 Checker = Annotated[
     Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")

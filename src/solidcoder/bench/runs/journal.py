@@ -4,6 +4,7 @@ Sandbox results are replayed as well as replies: a time-out or an address in a t
 out differently, and a prompt that quoted it would then be a new one.
 """
 
+import asyncio
 import contextlib
 import functools
 import hashlib
@@ -75,6 +76,7 @@ class ReplayedModel(Model):
         else:
             call = await super()._call(stage, prompt, brief, seed)
             number = self._keep(call, None if call.starved else key)
+            await asyncio.to_thread(journal.store.sync)  # a power cut must not lose it
         journal.steps.append(("call", {"stage": stage, "call": number}))
         if call.starved:
             raise BudgetSpent("What was left of the budget cut a reply off; raise the cap.")

@@ -1,10 +1,11 @@
 """Write to a run file. Each method is one transaction, so a run may be killed at any moment."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +115,11 @@ class Store:
         with self._transaction() as database:
             insert = f"INSERT INTO calls VALUES (NULL{', ?' * 12})"
             return database.execute(insert, _clean((*row, *rest))).lastrowid or 0
+
+    def sync(self) -> None:
+        """Put the commits on the disk. Unlike SQLite's own sync, it can wait in another thread."""
+        with suppress(OSError), open(f"{os.path.realpath(self._path)}-wal", "rb") as log:
+            os.fsync(log)
 
     def checkpoint(self, attempt: int, key: str) -> str | None:
         with explained(self._path):
