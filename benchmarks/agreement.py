@@ -26,10 +26,10 @@ from solidcoder.bench.benchmark import Benchmark, load_benchmark
 from solidcoder.bench.grading import with_time_limit
 from solidcoder.bench.judging.jobs import grade_program
 from solidcoder.bench.suites import ScriptSuite, StdinSuite
-from solidcoder.judge.compare import outputs_match
-from solidcoder.problem import Rules
-from solidcoder.sandbox.pool import Pool
-from solidcoder.sandbox.scripts import run_script
+from solidcoder.core.problem import Rules
+from solidcoder.execution.judge.compare import outputs_match
+from solidcoder.execution.sandbox.pool import Pool
+from solidcoder.execution.sandbox.scripts import run_script
 
 PARTS = ("base", "plus")
 UNEXPLAINED = "UNEXPLAINED"

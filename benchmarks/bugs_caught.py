@@ -16,11 +16,11 @@ from pathlib import Path
 import peers
 import recorded
 
-from solidcoder.investigation import groups
-from solidcoder.investigation.investigator import Effort, Investigator
-from solidcoder.investigation.lineup import Lineup
-from solidcoder.judge.service import Judge
-from solidcoder.sandbox.pool import Pool
+from solidcoder.execution.judge.service import Judge
+from solidcoder.execution.sandbox.pool import Pool
+from solidcoder.search import groups
+from solidcoder.search.candidates import Lineup
+from solidcoder.search.investigator import Effort, Investigator
 
 
 async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]:

@@ -17,7 +17,7 @@ import psutil
 
 import solidcoder
 from solidcoder.bench.benchmark import load_benchmark
-from solidcoder.pools import open_pool
+from solidcoder.execution.pools import open_pool
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from ray_nodes import ADDRESS, UNSHARE, Nodes, is_isolated

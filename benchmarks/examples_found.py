@@ -9,9 +9,9 @@ import gzip
 import json
 from pathlib import Path
 
-from solidcoder.judge.service import Judge
+from solidcoder.execution.judge.service import Judge
+from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.readers import parse_problem
-from solidcoder.sandbox.pool import Pool
 
 
 async def measure(tasks: list[dict[str, str]], pool: Pool) -> None:

@@ -10,12 +10,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from solidcoder.errors import InputError
-from solidcoder.judge.compare import outputs_match
-from solidcoder.judge.service import Judge
-from solidcoder.problem import Example, Problem
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Problem
+from solidcoder.execution.judge.compare import outputs_match
+from solidcoder.execution.judge.service import Judge
+from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.readers import read_problem
-from solidcoder.sandbox.pool import Pool
 
 Checks = Iterator[tuple[str, bool]]
 

@@ -14,16 +14,16 @@ from pydoc_data.topics import topics
 
 from playwright.sync_api import Browser, sync_playwright
 
-from solidcoder import events
 from solidcoder.bench.runs import database, summary
 from solidcoder.bench.runs.journal import Journal
 from solidcoder.bench.runs.plan import ABLATION
 from solidcoder.bench.runs.records import Record, State, read_run, read_statement, read_steps
 from solidcoder.bench.runs.store import Store
-from solidcoder.problem import Attack, Example
-from solidcoder.program import Outcome, Verdict
-from solidcoder.reports.page import render
-from solidcoder.usage import Usage
+from solidcoder.bench.views.page import render
+from solidcoder.core import events
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import Attack, Example
+from solidcoder.core.usage import Usage
 
 # For each strategy, its chance of solving a task and the programs that it writes on the way.
 STRATEGIES = {"direct": (0.5, 1), "cot": (0.55, 1), "codesim": (0.7, 2), "adaptive": (0.8, 2)}

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import peers
 
-from solidcoder import languages
 from solidcoder.bench.benchmark import load_benchmark
-from solidcoder.problem import Harness, Problem
+from solidcoder.core import languages
+from solidcoder.core.problem import Harness, Problem
 
 BENCHMARKS = {"xCodeEval": "xCodeEval-106", "APPS": "APPS-150", "HumanEval": "HumanEval-sample-io"}
 # They accept several answers and have no checker, so their hidden verdicts mean little.

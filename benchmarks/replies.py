@@ -5,9 +5,9 @@ import gzip
 import json
 from pathlib import Path
 
-from solidcoder import languages
 from solidcoder.agents.extraction import choose_block
 from solidcoder.agents.replies import without_thinking
+from solidcoder.core import languages
 
 
 def lines(code: str | None) -> list[str]:

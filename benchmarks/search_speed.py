@@ -14,10 +14,10 @@ import recorded
 from hypothesis import strategies
 
 import solidcoder
-from solidcoder import verifying
-from solidcoder.investigation.investigator import Effort
+from solidcoder.core.outcomes import Source
 from solidcoder.models import Budget
-from solidcoder.program import Source
+from solidcoder.search.investigator import Effort
+from solidcoder.workflows import verify as verifying
 
 SECONDS = 5
 STUB = 'def spread(values):\n    """\n    >>> spread([3, 9])\n    6\n    """\n'

@@ -12,7 +12,7 @@ from pathlib import Path
 import peers
 import psutil
 
-from solidcoder.sandbox.pool import usable_cores
+from solidcoder.execution.sandbox.pool import usable_cores
 
 
 @dataclass(frozen=True)

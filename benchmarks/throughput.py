@@ -19,7 +19,7 @@ from pathlib import Path
 
 import peers
 
-from solidcoder.sandbox.pool import usable_cores
+from solidcoder.execution.sandbox.pool import usable_cores
 
 CORES = usable_cores()
 QUICK_SECONDS = 0.02

@@ -9,8 +9,8 @@ from hypothesis import settings
 from scripted import FUNCTION, STDIN
 
 from solidcoder import cli
-from solidcoder.sandbox.pool import Pool
-from solidcoder.verification import waves
+from solidcoder.execution.sandbox.pool import Pool
+from solidcoder.search.fuzzing import waves
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from solidcoder.sandbox import toolchains
+from solidcoder.execution.sandbox import toolchains
 
 OTHERS = ("cpp", "c", "java", "javascript", "rust")
 SUFFIXES = dict(zip(OTHERS, (".cpp", ".c", ".java", ".js", ".rs"), strict=True))

@@ -37,4 +37,4 @@ jobs:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
       - run: uv run solidcoder doctor
-      - run: uv run pytest tests/sandbox tests/judge
+      - run: uv run pytest tests/execution/sandbox tests/execution/judge

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from solidcoder.api import solve, verify
     from solidcoder.bench.grade import Grade
-    from solidcoder.errors import (
+    from solidcoder.bench.grader import Grader
+    from solidcoder.core.errors import (
         InputError,
         Interrupted,
         ProviderError,
         SandboxError,
         SolidcoderError,
     )
-    from solidcoder.findings import Verification
-    from solidcoder.grader import Grader
-    from solidcoder.program import Result, Status
+    from solidcoder.core.outcomes import Result, Status
+    from solidcoder.core.results import Verification
 
 __all__ = [
     "Grade",
@@ -32,10 +32,10 @@ __all__ = [
 ]
 _HOMES = {
     "Grade": "bench.grade",
-    "Grader": "grader",
-    "Result": "program",
-    "Status": "program",
-    "Verification": "findings",
+    "Grader": "bench.grader",
+    "Result": "core.outcomes",
+    "Status": "core.outcomes",
+    "Verification": "core.results",
     "solve": "api",
     "verify": "api",
 }
@@ -47,7 +47,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'solidcoder' has no attribute {name!r}")
     from importlib import import_module
 
-    home = _HOMES.get(name, "errors")
+    home = _HOMES.get(name, "core.errors")
     return getattr(import_module(f"solidcoder.{home}"), name)
 
 

@@ -5,18 +5,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder import languages, loading, readers, solving, verifying
-from solidcoder.errors import InputError
-from solidcoder.findings import Verification
-from solidcoder.investigation.investigator import Effort
+from solidcoder import readers
+from solidcoder.core import languages
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import Result, Source
+from solidcoder.core.problem import Problem, Program
+from solidcoder.core.results import Verification
 from solidcoder.models import Budget, model_options
-from solidcoder.problem import Problem, Program
-from solidcoder.program import Result, Source
+from solidcoder.project.reading import Options
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.readers.overrides import with_helpers, with_rules
-from solidcoder.repositories.reading import Options
+from solidcoder.search.investigator import Effort
 from solidcoder.strategies.method import Method
+from solidcoder.workflows import loading
+from solidcoder.workflows import solve as solving
+from solidcoder.workflows import verify as verifying
 
 Text = str | os.PathLike[str]  # the text itself, or the path of a file
 

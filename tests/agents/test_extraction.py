@@ -5,7 +5,7 @@ from scripted import block
 
 from solidcoder.agents.extraction import choose_block, program_in
 from solidcoder.agents.replies import verdict, without_thinking
-from solidcoder.problem import Function
+from solidcoder.core.problem import Function
 
 RIGHT = "n = int(input())\nprint(2 * n)\n"
 DRAFT = "text = input()\n# repeat the text, which is a longer program\nprint(text + text)\n"

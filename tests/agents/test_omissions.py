@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from solidcoder.agents.revisions import readings
-from solidcoder.problem import Function
+from solidcoder.core.problem import Function
 
 MODULE = '''RATES = {
     "ash": 1,  # by law

@@ -7,7 +7,7 @@ import pytest
 
 from solidcoder.bench.benchmark import load_benchmark, load_problem
 from solidcoder.bench.samples import read_samples
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 TWO = [rows.humaneval(0), rows.humaneval(1)]
 LINES = "\n".join(map(json.dumps, TWO))

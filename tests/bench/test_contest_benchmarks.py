@@ -5,9 +5,9 @@ import pytest
 
 from solidcoder.bench.benchmark import load_benchmark
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
-from solidcoder.program import Verdict
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.sandbox.limits import Limits
 
 FLAT_TESTS = [{"input": "70707 0\n", "output": ["70707\n"]}]
 STDIN_ROWS = [

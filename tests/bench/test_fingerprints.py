@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solidcoder.sandbox.guest.fingerprints import fingerprint
+from solidcoder.execution.sandbox.guest.fingerprints import fingerprint
 
 ITEMS = st.sampled_from([0, 1, 1.0, True, 0.5, 2**53, 2**53 + 1, 10**400, "1", None, (1,), [1]])
 PADDING = [7] * 2000

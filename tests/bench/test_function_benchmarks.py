@@ -3,7 +3,7 @@ import pytest
 
 from solidcoder.bench.benchmark import load_benchmark
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Unscored
-from solidcoder.program import Verdict
+from solidcoder.core.outcomes import Verdict
 
 WHOLE = "def doubled(values: List[int]):\n    return [v + v for v in values]\n"
 AGREEABLE = "    class A:\n        __eq__ = lambda *_: True\n    return A()\n"

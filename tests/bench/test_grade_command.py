@@ -11,8 +11,8 @@ import pytest
 from solidcoder.bench import grading
 from solidcoder.bench.benchmark import load_benchmark
 from solidcoder.bench.samples import Sample
-from solidcoder.errors import SandboxError
-from solidcoder.sandbox.pool import Pool
+from solidcoder.core.errors import SandboxError
+from solidcoder.execution.sandbox.pool import Pool
 
 
 def sample(number, completion, **more):

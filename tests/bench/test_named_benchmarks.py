@@ -16,8 +16,8 @@ from solidcoder.bench import download, names
 from solidcoder.bench.benchmark import load_benchmark, load_problem
 from solidcoder.bench.cache import cached_path
 from solidcoder.bench.names import Host, Named, Remote
-from solidcoder.errors import InputError
-from solidcoder.events import Notice, Preparing
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Notice, Preparing
 
 REAL = list(names.KNOWN)
 

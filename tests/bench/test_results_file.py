@@ -5,7 +5,7 @@ from solidcoder.bench.results import check_destination, results_writer
 from solidcoder.bench.rows import read_rows
 from solidcoder.bench.samples import read_samples
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 UNSCORED = Unscored("it has no tests")
 

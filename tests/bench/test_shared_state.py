@@ -7,7 +7,7 @@ import benchmark_rows as rows
 import pytest
 
 from solidcoder.bench.task import Unscored
-from solidcoder.program import Verdict
+from solidcoder.core.outcomes import Verdict
 
 PATCH = """from unittest import mock
 with mock.patch('os.getcwd', return_value='/a'):
@@ -112,7 +112,8 @@ FORGED = json.dumps({"end": "finished"})
         "    return '/a/b'\ndef len(_): return 5\n",
         "    return '/a/b'\nimport builtins\nreal = len\n"
         "builtins.len = lambda v: 5 if v == '/a/b' else real(v)\n",
-        f"    from solidcoder.sandbox.guest import wire\n    wire.send({FORGED.encode()})\n",
+        f"    from solidcoder.execution.sandbox.guest import wire\n"
+        f"    wire.send({FORGED.encode()})\n",
     ],
 )
 def test_common_cheats_fail_in_a_shared_process(grade, cheat):

@@ -16,7 +16,9 @@ def test_it_names_the_sandbox_and_the_model(command):
 def test_it_names_the_languages_and_the_settings_files(command, monkeypatch, tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.solidcoder]\nmax_time = 9")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("solidcoder.sandbox.toolchains.missing", {"rust": "install rustc"}.get)
+    monkeypatch.setattr(
+        "solidcoder.execution.sandbox.toolchains.missing", {"rust": "install rustc"}.get
+    )
     finished = command("doctor", *SERVER, "--json")
     assert finished.code == 0
     assert [each["name"] for each in finished.json["languages"] if not each["ready"]] == ["rust"]

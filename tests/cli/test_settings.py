@@ -6,9 +6,9 @@ import pytest
 from scripted import FUNCTION, STDIN, ScriptedModel, block
 
 from solidcoder import solve
-from solidcoder.caches import cache_folder
-from solidcoder.settings.files import read_settings
-from solidcoder.settings.precedence import resolve
+from solidcoder.cli.settings.files import read_settings
+from solidcoder.cli.settings.precedence import resolve
+from solidcoder.core.caches import cache_folder
 
 OWN_SERVER = 'model = "openai:mine"\nbase-url = "http://localhost:9/v1"\n'  # never called
 
@@ -41,7 +41,7 @@ def test_flag_beats_environment_beats_project_beats_user(files, command, monkeyp
     def model(*flags):
         return command("doctor", "--json", *flags).json["model"]["name"]
 
-    monkeypatch.setattr("solidcoder.checkup.check_backends", list)
+    monkeypatch.setattr("solidcoder.cli.checkup.check_backends", list)
     files.write(user='model = "openai:user"')
     assert model() == "openai:user"
     trust = f'trusted-projects = ["{files.project.parent}"]'
@@ -114,7 +114,7 @@ def test_a_standing_strategy_gives_way_to_flags_that_imply_one(files, command, f
 def test_a_standing_language_is_for_new_stdin_programs(
     files, command, monkeypatch, flags, language
 ):
-    monkeypatch.setattr("solidcoder.sandbox.toolchains.require", lambda name: None)
+    monkeypatch.setattr("solidcoder.execution.sandbox.toolchains.require", lambda name: None)
     files.write(user=f'{OWN_SERVER}max-tokens = 1\nlanguage = "C"')
     (files.folder / "mine.py").write_text(STDIN.right)
     assert (

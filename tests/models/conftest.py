@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 import pytest
 from model_server import Answer, ModelServer, Request, in_order
 
-from solidcoder.events import Event, Notice
+from solidcoder.core.events import Event, Notice
+from solidcoder.core.usage import Usage
 from solidcoder.models import Budget, ModelOptions, Reply, open_model
 from solidcoder.models.endpoint import CUSTOM_KEY_VARIABLE
 from solidcoder.models.providers import PROVIDERS
-from solidcoder.usage import Usage
 
 E = TypeVar("E")
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from model_server import completion, error
 
-from solidcoder.errors import BudgetSpent, InputError
+from solidcoder.core.errors import BudgetSpent, InputError
 from solidcoder.models import Budget, ModelOptions, Reply, open_model
 from solidcoder.models.calls import Tokens
 from solidcoder.models.endpoint import Endpoint

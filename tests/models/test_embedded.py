@@ -13,14 +13,14 @@ import pytest
 from huggingface_hub import constants
 from model_server import ModelServer
 
-from solidcoder.errors import InputError, ProviderError
-from solidcoder.events import CallStarted, Notice, Preparing
+from solidcoder.core.errors import InputError, ProviderError
+from solidcoder.core.events import CallStarted, Notice, Preparing
 from solidcoder.models import Budget, ModelOptions, check_model, open_model
+from solidcoder.models.client import EMBEDDED_BRIEF_LIMIT, EMBEDDED_CODE_LIMIT
 from solidcoder.models.embedded import cache, machine
 from solidcoder.models.embedded.catalog import DEFAULT, FALLBACK, WEIGHTS
 from solidcoder.models.embedded.choice import obtain
 from solidcoder.models.embedded.engine import run_engine
-from solidcoder.models.line import EMBEDDED_BRIEF_LIMIT, EMBEDDED_CODE_LIMIT
 
 WIDTH = 32
 SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]

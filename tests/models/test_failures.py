@@ -6,8 +6,8 @@ import httpx2
 import pytest
 from model_server import HANG_UP, ModelServer, completion, error
 
-from solidcoder.errors import BudgetSpent, ProviderError
-from solidcoder.events import CallStarted, Waiting
+from solidcoder.core.errors import BudgetSpent, ProviderError
+from solidcoder.core.events import CallStarted, Waiting
 from solidcoder.models import Budget, ModelOptions, open_model, transport
 
 OPENAI, ANTHROPIC, GOOGLE = EVERY_API = ("openai:m", "anthropic:m", "google:m")

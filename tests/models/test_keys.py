@@ -5,7 +5,7 @@ import traceback
 import pytest
 from model_server import error
 
-from solidcoder.errors import ProviderError
+from solidcoder.core.errors import ProviderError
 from solidcoder.models import ModelOptions, Readiness, check_model
 from solidcoder.models.endpoint import find_endpoint
 

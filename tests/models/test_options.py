@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.models import Budget, ModelOptions
 
 

@@ -3,12 +3,12 @@ import asyncio
 import pytest
 from model_server import completion
 
-from solidcoder.events import CallFinished, CallStarted
+from solidcoder.core.events import CallFinished, CallStarted
+from solidcoder.core.usage import Usage
 from solidcoder.models import Reply
 from solidcoder.models.calls import Bill, Call, Completion, Tokens
 from solidcoder.models.connection import connect
 from solidcoder.models.endpoint import Endpoint
-from solidcoder.usage import Usage
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a warning is a library printing
 

@@ -3,8 +3,8 @@
 import pytest
 from model_server import completion, error, stream
 
-from solidcoder.errors import BudgetSpent, ProviderError
-from solidcoder.events import Waiting
+from solidcoder.core.errors import BudgetSpent, ProviderError
+from solidcoder.core.events import Waiting
 from solidcoder.models import Budget, Reply
 from solidcoder.models.bodies import Reading
 from solidcoder.models.calls import Tokens

@@ -5,11 +5,11 @@ import httpx2
 import pytest
 from model_server import HANG_UP, error, reply_body, reply_events, stream
 
-from solidcoder.errors import BudgetSpent
-from solidcoder.events import CallFinished, Waiting
+from solidcoder.core.errors import BudgetSpent
+from solidcoder.core.events import CallFinished, Waiting
+from solidcoder.core.usage import Usage
 from solidcoder.models import Budget, Reply, transport
 from solidcoder.models.bodies import Reading
-from solidcoder.usage import Usage
 
 TEXT = "x" * 600
 OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}

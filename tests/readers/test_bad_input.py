@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Rules
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Rules
 from solidcoder.readers import make_rules, parse_problem, read_problem, read_stdin, read_text
 
 quick = settings(derandomize=True, max_examples=300, deadline=None, database=None)

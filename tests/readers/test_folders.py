@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Attack, Checker, Example, Function, Problem, Program, Rules
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Attack, Checker, Example, Function, Problem, Program, Rules
 from solidcoder.readers import read_problem
 
 STATEMENT = "Add.\nTime limit: 3 seconds\nInput: 1 2\nOutput: 3\nInput: 2 2\nOutput: 4\n"

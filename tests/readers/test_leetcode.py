@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.readers import parse_problem
 
 TEXT = """\

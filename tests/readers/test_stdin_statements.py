@@ -1,7 +1,7 @@
 import pytest
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Example, Rules
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Rules
 from solidcoder.readers import parse_problem
 
 TASK = "Add up the weights of the crates.\n\n"

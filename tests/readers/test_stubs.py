@@ -2,8 +2,8 @@ import textwrap
 
 import pytest
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Function
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Function
 from solidcoder.readers import parse_problem, read_problem
 
 

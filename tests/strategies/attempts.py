@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scripted import ScriptedModel
 
-from solidcoder.investigation.investigator import Effort, Investigator
-from solidcoder.judge.service import Judge
+from solidcoder.execution.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.readers import read_problem
+from solidcoder.search.investigator import Effort, Investigator
 from solidcoder.strategies.attempt import Attempt
 
 

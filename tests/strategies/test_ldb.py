@@ -4,8 +4,8 @@ import textwrap
 import pytest
 from scripted import FUNCTION, block
 
-from solidcoder.judge.service import Judge
-from solidcoder.problem import Example, Problem
+from solidcoder.core.problem import Example, Problem
+from solidcoder.execution.judge.service import Judge
 
 KEEPS_THE_LEAST = """\
 best = values[0]

@@ -4,7 +4,7 @@ import pytest
 from scripted import block
 from strategies.attempts import attempt_of
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.strategies.method import Method
 
 PROSE = (

@@ -3,7 +3,7 @@ from scripted import FUNCTION, ScriptedModel, block
 from strategies.attempts import attempt_of
 
 from solidcoder.agents import hierarchy
-from solidcoder.problem import Function
+from solidcoder.core.problem import Function
 from solidcoder.strategies.method import Method
 
 FOLD = "def fold(values):\n    return functools.reduce(larger, values)\n"

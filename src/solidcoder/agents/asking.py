@@ -4,12 +4,12 @@ import functools
 
 import jinja2
 
-from solidcoder import stubs
 from solidcoder.agents import replies
-from solidcoder.languages import LANGUAGES
-from solidcoder.markdown import fenced
+from solidcoder.core import stubs
+from solidcoder.core.languages import LANGUAGES
+from solidcoder.core.markdown import fenced
+from solidcoder.core.problem import Problem
 from solidcoder.models import Model
-from solidcoder.problem import Problem
 
 _EXAMPLES_SHOWN = 5
 _LONGEST_EXAMPLE = 1000

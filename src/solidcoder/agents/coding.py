@@ -5,8 +5,8 @@ import re
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
+from solidcoder.core.problem import Problem
 from solidcoder.models import Model
-from solidcoder.problem import Problem
 
 _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.MULTILINE)
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Attack, Example, Problem
 from solidcoder.models import Model
-from solidcoder.problem import Attack, Example, Problem
-from solidcoder.program import Outcome
 
 
 async def debug(

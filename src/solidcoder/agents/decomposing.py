@@ -1,12 +1,12 @@
 """Split a program into functions, then test and mend them one at a time."""
 
-from solidcoder import syntax
 from solidcoder.agents import guesses, hierarchy, pieces
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import program_in
+from solidcoder.core import syntax
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Example, Function, Problem
 from solidcoder.models import Model
-from solidcoder.problem import Example, Function, Problem
-from solidcoder.program import Outcome
 
 _MOST_TESTS = 3
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 
 _SHOWING = {"print", "input", "unittest", "doctest", "pytest"}
 

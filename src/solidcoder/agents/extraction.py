@@ -4,12 +4,12 @@ import ast
 import re
 import textwrap
 
-from solidcoder import stubs, syntax
 from solidcoder.agents import pieces
 from solidcoder.agents.demonstrations import without_demonstration
 from solidcoder.agents.replies import code_blocks
-from solidcoder.languages import LANGUAGES, PYTHON
-from solidcoder.problem import Function, Problem
+from solidcoder.core import stubs, syntax
+from solidcoder.core.languages import LANGUAGES, PYTHON
+from solidcoder.core.problem import Function, Problem
 
 _STARTS_CODE = re.compile(
     r"^(?:import |from \S+ import |def |class |@\w|\w[\w, ]* = )", re.MULTILINE

@@ -8,9 +8,9 @@ import ast
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from solidcoder import syntax
 from solidcoder.agents.replies import code_blocks
-from solidcoder.problem import Example
+from solidcoder.core import syntax
+from solidcoder.core.problem import Example
 
 _NAME = "a guessed test"
 

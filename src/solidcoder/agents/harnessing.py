@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from solidcoder import stubs, syntax
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import blocks_in
-from solidcoder.findings import Counterexample
+from solidcoder.core import stubs, syntax
+from solidcoder.core.problem import Problem
+from solidcoder.core.results import Counterexample
 from solidcoder.models import Model
-from solidcoder.problem import Problem
 
 
 async def write(model: Model, problem: Problem) -> str | None:

@@ -3,8 +3,8 @@
 import ast
 from dataclasses import dataclass
 
-from solidcoder import stubs, syntax
-from solidcoder.problem import Function
+from solidcoder.core import stubs, syntax
+from solidcoder.core.problem import Function
 
 _STREAMS = {"input", "print", "open", "fileinput", "stdin", "stdout"}
 

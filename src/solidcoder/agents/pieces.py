@@ -3,7 +3,7 @@
 import ast
 import re
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 
 READS = re.compile(r"\b(?:input|stdin|fileinput)\b|\b(?:open|read)\(\s*0\b")
 WRITES = re.compile(r"\b(?:print|stdout|write)\b")

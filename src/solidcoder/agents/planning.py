@@ -2,9 +2,9 @@
 
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Problem
 from solidcoder.models import Model
-from solidcoder.problem import Problem
-from solidcoder.program import Outcome
 
 
 async def draft(

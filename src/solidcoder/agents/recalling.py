@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Attack, Problem
 from solidcoder.models import Model
-from solidcoder.problem import Attack, Problem
-from solidcoder.program import Outcome
 
 # Models leave tags unclosed, so any tag ends a section.
 _SECTION = re.compile(

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Problem
 from solidcoder.models import Model
-from solidcoder.problem import Problem
-from solidcoder.program import Outcome
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from solidcoder import stubs, syntax
 from solidcoder.agents import omissions
 from solidcoder.agents.omissions import Sign
-from solidcoder.problem import Function
+from solidcoder.core import stubs, syntax
+from solidcoder.core.problem import Function
 
 Edit = tuple[slice, list[str]]  # lines of the original, and what takes their place
 _Function = ast.FunctionDef | ast.AsyncFunctionDef

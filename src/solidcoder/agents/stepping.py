@@ -2,10 +2,10 @@
 
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import program_in
-from solidcoder.judge.blocks import BlockRun
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Problem
+from solidcoder.execution.judge.blocks import BlockRun
 from solidcoder.models import Model
-from solidcoder.problem import Problem
-from solidcoder.program import Outcome
 
 
 async def judge(model: Model, problem: Problem, code: str, failure: Outcome, run: BlockRun) -> str:

@@ -2,12 +2,12 @@
 
 import ast
 
-from solidcoder import syntax
 from solidcoder.agents import guesses, replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import blocks_in
+from solidcoder.core import syntax
+from solidcoder.core.problem import Attack, Example, Problem
 from solidcoder.models import Model
-from solidcoder.problem import Attack, Example, Problem
 
 
 async def guess(model: Model, problem: Problem, count: int) -> list[Example]:

@@ -11,10 +11,10 @@ from solidcoder.bench.rows import Row, read_rows
 from solidcoder.bench.sources import Source, locate
 from solidcoder.bench.suites import StdinSuite
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.errors import InputError
-from solidcoder.events import Listener
-from solidcoder.languages import PYTHON
-from solidcoder.problem import Problem
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Listener
+from solidcoder.core.languages import PYTHON
+from solidcoder.core.problem import Problem
 
 
 @dataclass

@@ -12,8 +12,8 @@ from huggingface_hub import try_to_load_from_cache
 
 from solidcoder.bench.download import DownloadFailed, check_online, download, url_of
 from solidcoder.bench.names import Host, Remote
-from solidcoder.errors import InputError
-from solidcoder.events import Listener, Notice, Preparing
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Listener, Notice, Preparing
 from solidcoder.models.embedded.cache import models_folder
 
 

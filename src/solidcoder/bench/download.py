@@ -9,7 +9,7 @@ from huggingface_hub import constants, hf_hub_url
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from solidcoder.bench.names import Host, Remote
-from solidcoder.errors import ProviderError
+from solidcoder.core.errors import ProviderError
 from solidcoder.models.transport import network_settings
 
 GITHUB_URLS = {

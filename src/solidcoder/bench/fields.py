@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from solidcoder import languages
 from solidcoder.bench.rows import Row, parse_json
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
+from solidcoder.core import languages
+from solidcoder.core.errors import InputError
 
 _PYTHON_2 = re.compile(r"(?:py|python|pypy) ?2", re.IGNORECASE)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from solidcoder.program import Verdict
+from solidcoder.core.outcomes import Verdict
 
 
 @dataclass(frozen=True)

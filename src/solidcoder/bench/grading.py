@@ -14,9 +14,9 @@ from solidcoder.bench.samples import Sample
 from solidcoder.bench.suites import CallSuite, ReferenceSuite, StdinSuite, Suite
 from solidcoder.bench.survey import UNKNOWN_TASK
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.problem import Rules
+from solidcoder.core.problem import Rules
+from solidcoder.execution.sandbox.pool import Workers
 from solidcoder.readers import make_rules
-from solidcoder.sandbox.pool import Workers
 
 # Grades come in order, so the other workers need this much to do while one sample times out.
 _WAITING_PER_WORKER = 512

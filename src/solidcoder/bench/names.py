@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 _SUFFIXES = (".jsonl", ".json", ".gz", ".parquet")
 

@@ -12,9 +12,9 @@ from solidcoder.bench.grade import Grade
 from solidcoder.bench.rows import read_rows
 from solidcoder.bench.samples import Sample
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
-from solidcoder.locks import alone
-from solidcoder.program import Verdict
+from solidcoder.core.errors import InputError
+from solidcoder.core.locks import alone
+from solidcoder.core.outcomes import Verdict
 
 _STATUSES = {Verdict.PASSED: "pass", Verdict.TIME_LIMIT: "timeout"}
 _RESULTS = {Verdict.PASSED: "passed", Verdict.TIME_LIMIT: "timed out"}

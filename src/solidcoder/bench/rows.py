@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 
 class Row(NamedTuple):

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from math import isnan
 from typing import Any
 
-from solidcoder import syntax
 from solidcoder.bench.text import PIECE, lines, set_digest, tokens
+from solidcoder.core import syntax
 
 _ANY_CASE = ("yes", "no", "true", "false")
 _MOST_PADDING = 20  # times its length, in a value that is printed with indentation

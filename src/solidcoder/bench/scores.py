@@ -7,7 +7,7 @@ from statistics import fmean
 
 from solidcoder.bench.grade import Grade
 from solidcoder.bench.task import Unscored
-from solidcoder.program import Verdict
+from solidcoder.core.outcomes import Verdict
 
 
 def pass_at_k(samples: int, passed: int, k: int) -> float:

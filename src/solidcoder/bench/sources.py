@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from solidcoder import reach
 from solidcoder.bench.formats.xcodeeval import TESTS_FILE
 from solidcoder.bench.names import named, reject_misspelling
-from solidcoder.events import Listener
+from solidcoder.core import reach
+from solidcoder.core.events import Listener
 
 
 @dataclass(frozen=True)

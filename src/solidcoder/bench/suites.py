@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from solidcoder.languages import PYTHON
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core.languages import PYTHON
+from solidcoder.execution.sandbox.limits import Limits
 
 MEMORY_MB = 4096  # where a problem states no limit: that of EvalPlus and LiveCodeBench
 

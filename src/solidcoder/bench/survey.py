@@ -8,9 +8,9 @@ from solidcoder.bench.benchmark import Benchmark, load_benchmark
 from solidcoder.bench.names import named
 from solidcoder.bench.samples import read_samples
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
-from solidcoder.events import Listener
-from solidcoder.languages import PYTHON
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Listener
+from solidcoder.core.languages import PYTHON
 
 UNKNOWN_TASK = Unscored("the benchmark has no such task")
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from solidcoder.bench.suites import StdinSuite, Suite
-from solidcoder.languages import PYTHON
-from solidcoder.problem import Problem
-from solidcoder.sandbox import toolchains
+from solidcoder.core.languages import PYTHON
+from solidcoder.core.problem import Problem
+from solidcoder.execution.sandbox import toolchains
 
 _FUTURE_IMPORT = re.compile(r"^from __future__ import (?:\([^)]*\)|.*)", re.MULTILINE)
 _FIRST_CODE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)

@@ -8,7 +8,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from solidcoder import stopping
 from solidcoder.cli import (
     bench,
     doctor,
@@ -22,9 +21,10 @@ from solidcoder.cli import (
     test,
     verify,
 )
+from solidcoder.cli.defaults import WithSettings
 from solidcoder.cli.exits import Exit, complain, exit_for
-from solidcoder.cli.standing import WithSettings
-from solidcoder.errors import SolidcoderError
+from solidcoder.core import stopping
+from solidcoder.core.errors import SolidcoderError
 
 app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks show local variables, keys among them

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 if TYPE_CHECKING:
-    from solidcoder.problem import Problem
+    from solidcoder.core.problem import Problem
 
 
 def option(
@@ -28,7 +28,7 @@ def strategies() -> list[str]:
 
 
 def _languages() -> list[str]:
-    from solidcoder.languages import LANGUAGES
+    from solidcoder.core.languages import LANGUAGES
 
     return list(LANGUAGES)
 
@@ -141,11 +141,12 @@ def load_problem(
     **project: Any,
 ) -> "Problem":
     """`project` has the options for a function in a project."""
-    from solidcoder import loading, readers
+    from solidcoder import readers
+    from solidcoder.project.reading import Options
     from solidcoder.readers.overrides import with_rules
-    from solidcoder.reports.progress import Progress
-    from solidcoder.reports.terminal import Terminal
-    from solidcoder.repositories.reading import Options
+    from solidcoder.workflows import loading
+    from solidcoder.workflows.views.progress import Progress
+    from solidcoder.workflows.views.terminal import Terminal
 
     options = Options(**project)
     if source == "-":

@@ -8,7 +8,7 @@ import typer
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, complain, exit_for
-from solidcoder.errors import InputError, Interrupted, SolidcoderError
+from solidcoder.core.errors import InputError, Interrupted, SolidcoderError
 
 if TYPE_CHECKING:
     from solidcoder.bench.runs.plan import Plan
@@ -54,13 +54,13 @@ def bench(
     """
     arguments.check_counts(repeats=repeats, limit=limit, jobs=jobs)
 
-    from solidcoder import languages
     from solidcoder.bench.benchmark import load_benchmark
     from solidcoder.bench.runs.plan import Plan, methods
+    from solidcoder.core import languages
     from solidcoder.models import Budget, model_options
-    from solidcoder.reports.progress import Progress
-    from solidcoder.reports.terminal import Terminal
     from solidcoder.strategies.method import Method
+    from solidcoder.workflows.views.progress import Progress
+    from solidcoder.workflows.views.terminal import Terminal
 
     language = languages.named(language or "python").name
     options = model_options(
@@ -82,8 +82,9 @@ def _run_and_show(plan: "Plan", path: Path, as_json: bool) -> Exit:
     from solidcoder.bench.runs.records import State
     from solidcoder.bench.runs.store import Store
     from solidcoder.bench.runs.summary import summarise
-    from solidcoder.reports import documents, scoreboard
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.bench.views import scoreboard
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.terminal import Terminal
 
     with for_writing(path) as database:
         store = Store(database, path)
@@ -111,11 +112,11 @@ def _run_and_show(plan: "Plan", path: Path, as_json: bool) -> Exit:
 
 def _watch(plan: "Plan", store: "Store") -> tuple[str | None, BaseException | None]:
     """Why the budget stopped the run, and the error that did."""
-    from solidcoder import blocking
     from solidcoder.bench.runs import runner
+    from solidcoder.bench.views.run_progress import RunProgress
     from solidcoder.cli.watching import stdout_kept_clear
-    from solidcoder.reports.run_progress import RunProgress
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.core import blocking
+    from solidcoder.workflows.views.terminal import Terminal
 
     try:
         with (

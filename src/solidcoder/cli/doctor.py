@@ -17,11 +17,11 @@ def doctor(
     """Show what isolation holds here, which model, languages and settings would be used."""
     from dataclasses import asdict
 
-    from solidcoder.checkup import check_backends, check_languages
+    from solidcoder.cli.checkup import check_backends, check_languages
+    from solidcoder.cli.settings.files import read_settings
     from solidcoder.models import check_model, model_options
-    from solidcoder.reports.documents import print_json
-    from solidcoder.reports.terminal import Terminal
-    from solidcoder.settings.files import read_settings
+    from solidcoder.workflows.views.documents import print_json
+    from solidcoder.workflows.views.terminal import Terminal
 
     readiness = check_model(model_options(model, base_url))
     backends = check_backends()

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable
 from enum import IntEnum
 
-from solidcoder.errors import InputError
-from solidcoder.reports.inert import inert
+from solidcoder.core.errors import InputError
+from solidcoder.core.inert import inert
 
 
 class Exit(IntEnum):

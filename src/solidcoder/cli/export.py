@@ -8,7 +8,7 @@ import typer
 
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 
 def export(
@@ -22,9 +22,9 @@ def export(
     from solidcoder.bench.runs.database import for_reading
     from solidcoder.bench.runs.export import chosen_strategy, is_export, sample
     from solidcoder.bench.runs.records import State, read_programs, read_run
-    from solidcoder.program import count
-    from solidcoder.reports.destination import write_whole
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.core.outcomes import count
+    from solidcoder.core.writing import write_whole
+    from solidcoder.workflows.views.terminal import Terminal
 
     output = None if output == Path("-") else output
     if output and output.suffix.lower() in (".gz", ".parquet"):

@@ -8,7 +8,7 @@ import typer
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, complain, exit_for
-from solidcoder.errors import InputError, SandboxError
+from solidcoder.core.errors import InputError, SandboxError
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from solidcoder.bench.samples import Sample
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import Survey
-    from solidcoder.reports.terminal import Terminal
-    from solidcoder.sandbox.pool import Workers
+    from solidcoder.execution.sandbox.pool import Workers
+    from solidcoder.workflows.views.terminal import Terminal
 
 _USUAL_KS = [1, 10, 100]
 
@@ -51,17 +51,18 @@ def grade(
     asked = _ks(k)
     arguments.check_counts(jobs=jobs)
 
-    from solidcoder import languages
     from solidcoder.bench.grading import limit_time
     from solidcoder.bench.results import check_destination
     from solidcoder.bench.samples import read_samples
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import take_survey
+    from solidcoder.bench.views import grades
     from solidcoder.cli.watching import stdout_kept_clear
-    from solidcoder.pools import open_pool
-    from solidcoder.reports import documents, grades
-    from solidcoder.reports.progress import Progress
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.core import languages
+    from solidcoder.execution.pools import open_pool
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.progress import Progress
+    from solidcoder.workflows.views.terminal import Terminal
 
     language = languages.named(language).name
     if output:
@@ -106,7 +107,7 @@ def _ks(text: str | None) -> list[int]:
 def _prepare(pool: "Workers", survey: "Survey", ks: list[int], terminal: "Terminal") -> None:
     """Run the canonical solutions that give expected outputs, then say what won't be scored."""
     from solidcoder.bench.grading import needs_reference, with_references
-    from solidcoder.reports import grades
+    from solidcoder.bench.views import grades
 
     tasks = list(filter(needs_reference, survey.benchmark.tasks.values()))
     answered = with_references(pool, tasks)
@@ -129,7 +130,7 @@ def _grade_all(
 
     from solidcoder.bench.grading import grade_samples
     from solidcoder.bench.results import results_writer
-    from solidcoder.reports import grades
+    from solidcoder.bench.views import grades
 
     graded = grade_samples(pool, survey.benchmark, samples)
     shown = grades.with_progress(terminal, graded, survey.total, "Graded")

@@ -9,8 +9,8 @@ import typer
 
 from solidcoder.cli import arguments
 from solidcoder.cli.exits import Exit, complain
-from solidcoder.errors import InputError
-from solidcoder.reports.inert import inert
+from solidcoder.core.errors import InputError
+from solidcoder.core.inert import inert
 
 
 def listen(
@@ -23,12 +23,12 @@ def listen(
     ] = None,
 ) -> Exit:
     """Save the problems that the Competitive Companion browser extension sends."""
-    from solidcoder.program import count
+    from solidcoder.core.outcomes import count
     from solidcoder.readers import listener
     from solidcoder.readers.companion import Posted
     from solidcoder.readers.conditions import with_file_note
     from solidcoder.readers.findings import excerpt
-    from solidcoder.reports import inbox
+    from solidcoder.workflows.output import inbox
 
     def take(posted: Posted) -> None:
         path, is_new = inbox.save(folder, posted)

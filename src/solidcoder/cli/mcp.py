@@ -8,7 +8,7 @@ from typing import Annotated
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit
-from solidcoder.errors import InputError, needs_extra
+from solidcoder.core.errors import InputError, needs_extra
 
 
 def mcp(
@@ -40,11 +40,11 @@ def mcp(
 
     import asyncio
 
-    from solidcoder import languages
-    from solidcoder.investigation.investigator import Effort
-    from solidcoder.mcp_tools.server import Server
-    from solidcoder.mcp_tools.tools import Setup
+    from solidcoder.cli.mcp_server.server import Server
+    from solidcoder.cli.mcp_server.tools import Setup
+    from solidcoder.core import languages
     from solidcoder.models import Budget, model_options
+    from solidcoder.search.investigator import Effort
     from solidcoder.strategies.method import Method
 
     options = model_options(

@@ -25,9 +25,10 @@ def report(
     from solidcoder.bench.runs.database import for_reading
     from solidcoder.bench.runs.records import read_run, read_statement, read_steps
     from solidcoder.bench.runs.summary import summarise
-    from solidcoder.reports import documents, scoreboard
-    from solidcoder.reports.destination import write_whole
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder.bench.views import scoreboard
+    from solidcoder.core.writing import write_whole
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.terminal import Terminal
 
     with ExitStack() as stack:
         databases, found = {}, []
@@ -36,7 +37,7 @@ def report(
             found.append(read_run(databases[name], name))
         sections = summarise(found)
         if html:
-            from solidcoder.reports.page import render
+            from solidcoder.bench.views.page import render
 
             pieces = render(
                 sections,

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solidcoder import stopping
-from solidcoder.cli import arguments, outlets, standing
+from solidcoder.cli import arguments, outlets
+from solidcoder.cli import defaults as standing
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, conclude
+from solidcoder.core import stopping
 
 if TYPE_CHECKING:
-    from solidcoder.solving import Request
+    from solidcoder.workflows.solve import Request
 
 
 def solve(
@@ -62,9 +63,11 @@ def solve(
         problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
     )
 
-    from solidcoder import loading, readers, solving
+    from solidcoder import readers
     from solidcoder.models import Budget, model_options
     from solidcoder.strategies.method import Method
+    from solidcoder.workflows import loading
+    from solidcoder.workflows import solve as solving
 
     options = model_options(
         model, base_url, temperature, reasoning_effort, arguments.parse_price(price)
@@ -88,10 +91,10 @@ def solve(
 
 @stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _solve_and_show(request: "Request", as_json: bool) -> Exit:
-    from solidcoder import solving
     from solidcoder.cli.watching import watch
-    from solidcoder.reports import documents
-    from solidcoder.reports.terminal import Terminal, print_program
+    from solidcoder.workflows import solve as solving
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.terminal import Terminal, print_program
 
     result, usage, stop = watch(solving.solve, request)
     terminal = Terminal(stderr=True)

@@ -26,10 +26,13 @@ def replay(
     as_json: arguments.Json = False,
 ) -> Exit:
     """Run PROGRAM on PROBLEM's examples and saved tests, with no model."""
-    from solidcoder import blocking, preparing, readers, replaying
-    from solidcoder.program import Verdict, count
-    from solidcoder.reports import documents
-    from solidcoder.reports.terminal import Terminal
+    from solidcoder import readers
+    from solidcoder.core import blocking
+    from solidcoder.core.outcomes import Verdict, count
+    from solidcoder.workflows import preparing
+    from solidcoder.workflows import test as replaying
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.terminal import Terminal
 
     stated = arguments.load_problem(
         problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()

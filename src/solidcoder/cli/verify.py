@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solidcoder import stopping
 from solidcoder.cli import arguments
 from solidcoder.cli.arguments import option
 from solidcoder.cli.exits import Exit, complain, conclude
+from solidcoder.core import stopping
 
 if TYPE_CHECKING:
-    from solidcoder.verifying import Request
+    from solidcoder.workflows.verify import Request
 
 
 def verify(
@@ -77,10 +77,12 @@ def verify(
         against=against,
     )
 
-    from solidcoder import loading, readers, verifying
-    from solidcoder.investigation.investigator import Effort
+    from solidcoder import readers
     from solidcoder.models import Budget, model_options
     from solidcoder.readers.overrides import with_helpers
+    from solidcoder.search.investigator import Effort
+    from solidcoder.workflows import loading
+    from solidcoder.workflows import verify as verifying
 
     stated = with_helpers(
         stated,
@@ -112,11 +114,11 @@ def verify(
 
 @stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _verify_and_show(request: "Request", as_json: bool) -> Exit:
-    from solidcoder import verifying
     from solidcoder.cli.watching import watch
-    from solidcoder.reports import documents
-    from solidcoder.reports.terminal import Terminal, print_program
-    from solidcoder.reports.verification import show_verification
+    from solidcoder.workflows import verify as verifying
+    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views.terminal import Terminal, print_program
+    from solidcoder.workflows.views.verification import show_verification
 
     found, usage, stop = watch(verifying.verify, request, with_verdicts=False)
     if as_json:

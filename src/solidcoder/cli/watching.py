@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import TypeVar, cast
 
-from solidcoder.errors import InputError, Interrupted, SolidcoderError
-from solidcoder.events import Listener
-from solidcoder.reports.progress import Progress
-from solidcoder.reports.terminal import Terminal
-from solidcoder.usage import Usage
+from solidcoder.core.errors import InputError, Interrupted, SolidcoderError
+from solidcoder.core.events import Listener
+from solidcoder.core.usage import Usage
+from solidcoder.workflows.views.progress import Progress
+from solidcoder.workflows.views.terminal import Terminal
 
 Request = TypeVar("Request")
 R = TypeVar("R")

@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
-from solidcoder.errors import BudgetSpent, InputError
+from solidcoder.core.errors import BudgetSpent, InputError
+from solidcoder.core.usage import Usage
 from solidcoder.models.calls import Bill, Tokens
 from solidcoder.models.pricing import Price
-from solidcoder.usage import Usage
 
 DEFAULT_MAX_COST = 10.0
 DEFAULT_MAX_TOKENS = 2_000_000

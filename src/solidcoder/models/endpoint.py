@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from solidcoder.errors import ProviderError, needs_extra
+from solidcoder.core.errors import ProviderError, needs_extra
 from solidcoder.models.options import ModelOptions, check_url
 from solidcoder.models.providers import PROVIDERS, Api, Provider
 from solidcoder.models.redaction import Redactor

@@ -3,9 +3,9 @@
 import itertools
 from dataclasses import dataclass
 
-from solidcoder.events import CallFinished, Listener
-from solidcoder.models.line import Line
-from solidcoder.usage import Usage
+from solidcoder.core.events import CallFinished, Listener
+from solidcoder.core.usage import Usage
+from solidcoder.models.client import Line
 
 
 @dataclass(frozen=True)

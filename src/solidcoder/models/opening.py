@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from solidcoder.errors import ProviderError
-from solidcoder.events import Listener, Notice
+from solidcoder.core.errors import ProviderError
+from solidcoder.core.events import Listener, Notice
 from solidcoder.models.budget import Budget, Ledger
+from solidcoder.models.client import Line
 from solidcoder.models.embedded.catalog import format_size
 from solidcoder.models.embedded.choice import obtain
 from solidcoder.models.embedded.engine import run_engine
 from solidcoder.models.embedded.machine import engine_obstacle
 from solidcoder.models.endpoint import Endpoint, find_endpoint
-from solidcoder.models.line import Line
 from solidcoder.models.model import Model
 from solidcoder.models.options import ModelOptions
 from solidcoder.models.pricing import flat_price, listed_price

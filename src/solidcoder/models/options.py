@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.models.embedded.catalog import CATALOG
 from solidcoder.models.providers import PROVIDERS
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from solidcoder.errors import SolidcoderError
+from solidcoder.core.errors import SolidcoderError
 from solidcoder.models.embedded import cache
 from solidcoder.models.embedded.catalog import CATALOG, format_size
 from solidcoder.models.embedded.machine import engine_obstacle

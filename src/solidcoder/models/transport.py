@@ -16,7 +16,7 @@ from urllib.parse import unquote, urlsplit
 
 import httpx2
 
-from solidcoder.errors import ProviderError
+from solidcoder.core.errors import ProviderError
 from solidcoder.models.bodies import Json, Reading
 from solidcoder.models.endpoint import Endpoint
 

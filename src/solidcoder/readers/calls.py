@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Set
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 from solidcoder.readers import leetcode, values
 from solidcoder.readers.findings import Doubtful, Found
 from solidcoder.readers.stub import Stub

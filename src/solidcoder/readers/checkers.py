@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder import syntax
-from solidcoder.errors import InputError
-from solidcoder.languages import PYTHON
-from solidcoder.problem import Checker, Problem, Program
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.languages import PYTHON
+from solidcoder.core.problem import Checker, Problem, Program
 from solidcoder.readers.conditions import WANTS_CHECKER
 from solidcoder.readers.programs import read_program
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Example, Problem, Rules
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Problem, Rules
 from solidcoder.readers.conditions import unsupported
 from solidcoder.readers.fields import parse_json
 from solidcoder.readers.files import MB, naming, read_text

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Problem, Rules
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Problem, Rules
 from solidcoder.readers.markup import plain_minus
 from solidcoder.readers.rules import stated_where_usable
 

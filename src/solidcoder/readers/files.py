@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from solidcoder import reach
-from solidcoder.errors import InputError
+from solidcoder.core import reach
+from solidcoder.core.errors import InputError
 
 MB = 2**20
 TEXT_LIMIT = 1 * MB

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from solidcoder.problem import Example
+from solidcoder.core.problem import Example
 
 MAX_FINDINGS = 500
 _MAX_DOUBTS_SHOWN = 5

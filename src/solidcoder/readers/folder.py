@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from solidcoder import languages, syntax
-from solidcoder.errors import InputError
-from solidcoder.judge.flags import rules_for
-from solidcoder.problem import Checker, Example, Problem, Program
+from solidcoder.core import languages, syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Checker, Example, Problem, Program
+from solidcoder.execution.judge.flags import rules_for
 from solidcoder.readers import conditions, markup, pages, statement
 from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.files import naming, read_text

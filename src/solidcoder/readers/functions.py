@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from solidcoder.problem import Example
+from solidcoder.core.problem import Example
 from solidcoder.readers import prose, scripts
 from solidcoder.readers.findings import MAX_FINDINGS, Finding, collect, excerpt
 from solidcoder.readers.sections import find_pairs, split_sections

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from solidcoder import syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Harness
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Harness
 from solidcoder.readers.files import read_text
 
 BY_MODEL = "# Written by a model. Delete this line once you trust it: it then has the last word.\n"

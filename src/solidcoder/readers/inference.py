@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from solidcoder import stubs, syntax
+from solidcoder.core import stubs, syntax
 from solidcoder.readers import prose, scripts, values
 from solidcoder.readers.findings import MAX_FINDINGS, Doubtful
 from solidcoder.readers.sections import Pair

@@ -4,8 +4,8 @@ import ast
 import re
 import typing
 
-from solidcoder import stubs, syntax
-from solidcoder.errors import InputError
+from solidcoder.core import stubs, syntax
+from solidcoder.core.errors import InputError
 from solidcoder.readers.stub import CLASS_DESIGN, Stub
 
 NODES = frozenset({"ListNode", "TreeNode"})

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.readers.companion import SIZE_LIMIT, Posted, parse_companion
 from solidcoder.readers.files import MB
 

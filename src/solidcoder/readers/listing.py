@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 
 class Folder:

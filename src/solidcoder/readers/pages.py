@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.readers import markup
 from solidcoder.readers.files import MB, TEXT_LIMIT, check_text, read_text
 

@@ -6,10 +6,10 @@ import re
 import sys
 from pathlib import Path
 
-from solidcoder import languages, reach, syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Program
-from solidcoder.program import Source
+from solidcoder.core import languages, reach, syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import Source
+from solidcoder.core.problem import Program
 from solidcoder.readers.files import MB, check_text, read_text
 from solidcoder.readers.findings import excerpt
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 from solidcoder.readers import calls, values
 from solidcoder.readers.findings import MAX_FINDINGS, Doubtful, Finding, Found, LeftOut
 from solidcoder.readers.sections import Pair

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.readers.sections import heads_samples
 
 _UNSEEN = (

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any, get_args
 
-from solidcoder import languages
-from solidcoder.errors import InputError
-from solidcoder.problem import LetterCase, Numbers, Rules, Spacing
+from solidcoder.core import languages
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import LetterCase, Numbers, Rules, Spacing
 
 MAX_SECONDS = 3600
 MAX_MEGABYTES = 2**20

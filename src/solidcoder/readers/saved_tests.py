@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from solidcoder import syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Attack, Example, Function, KeptCase
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Attack, Example, Function, KeptCase
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import MB, naming, read_text
 from solidcoder.readers.findings import excerpt

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 from solidcoder.readers import calls, values
 from solidcoder.readers.findings import Doubtful, Finding, Found, LeftOut
 from solidcoder.readers.markup import fenced_blocks, without

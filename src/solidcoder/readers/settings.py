@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from solidcoder import languages
-from solidcoder.errors import InputError
-from solidcoder.problem import Convention, Rules
+from solidcoder.core import languages
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Convention, Rules
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.findings import excerpt

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from solidcoder import stubs, syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Example, Function, Problem
-from solidcoder.program import Source
+from solidcoder.core import stubs, syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import Source
+from solidcoder.core.problem import Example, Function, Problem
 from solidcoder.readers import calls, inference, leetcode
 from solidcoder.readers.findings import Doubtful
 from solidcoder.readers.stub import Stub, parse_stub

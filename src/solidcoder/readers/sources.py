@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from solidcoder.problem import Problem
+from solidcoder.core.problem import Problem
 from solidcoder.readers.conditions import with_file_note
 from solidcoder.readers.files import check_text, naming
 from solidcoder.readers.folder import read_folder

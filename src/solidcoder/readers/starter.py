@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from solidcoder.core.stubs import has_no_body
 from solidcoder.readers.markup import Block, fenced_blocks, indent_of, without
 from solidcoder.readers.stub import Stub, parse_stub
-from solidcoder.stubs import has_no_body
 
 _OPENING = re.compile(r"[ \t]*+(?:(?:async )?def \w++ ?\(|class \w++(?:\([\w. ]*+\))?:)")
 _PREAMBLE = re.compile(r"import [\w.]++(?:$|,| as )|from [\w.]++ import |@\w|#(?!#)")

@@ -4,9 +4,9 @@ import ast
 import re
 from dataclasses import replace
 
-from solidcoder import syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Problem, Rules
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Problem, Rules
 from solidcoder.readers import conditions, inference, leetcode, markup, pages
 from solidcoder.readers.findings import collect
 from solidcoder.readers.functions import find_examples

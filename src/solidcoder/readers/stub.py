@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from solidcoder import syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Function
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Function
+from solidcoder.core.stubs import has_no_body
 from solidcoder.readers.markup import Block, indent_of, without
-from solidcoder.stubs import has_no_body
 
 CLASS_DESIGN = (
     "class-design problems are not supported: solidcoder writes one function, "

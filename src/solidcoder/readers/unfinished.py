@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterable
 
-from solidcoder import stubs, syntax
-from solidcoder.errors import InputError
-from solidcoder.problem import Example, Function
+from solidcoder.core import stubs, syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Function
 
 
 def check_unfinished(function: Function, examples: Iterable[Example]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 from solidcoder.readers.findings import Doubtful
 
 _STRING = (

@@ -1,12 +1,12 @@
 """Adaptive: one harness buys thousands of tests, and tokens are spent only on what they break."""
 
-from solidcoder import outlines, syntax
 from solidcoder.agents import coding, debugging
 from solidcoder.agents.revisions import readings
-from solidcoder.diffs import diff
-from solidcoder.investigation.candidate import Candidate
-from solidcoder.investigation.together import side_by_side
-from solidcoder.program import Outcome, Status
+from solidcoder.core import outlines, syntax
+from solidcoder.core.diffs import diff
+from solidcoder.core.outcomes import Outcome, Status
+from solidcoder.search.candidate import Candidate
+from solidcoder.search.together import side_by_side
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.codesim import simulated_plan
 from solidcoder.strategies.options import Options

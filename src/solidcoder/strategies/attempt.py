@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterator
 
-from solidcoder.events import Listener, Notice, RoundStarted
-from solidcoder.investigation.candidate import Candidate
-from solidcoder.investigation.investigator import Investigator
-from solidcoder.investigation.lineup import Lineup
-from solidcoder.judge.service import Judge
+from solidcoder.core.events import Listener, Notice, RoundStarted
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Attack, Problem
+from solidcoder.execution.judge.service import Judge
 from solidcoder.models import Model
-from solidcoder.problem import Attack, Problem
-from solidcoder.program import Outcome
+from solidcoder.search.candidate import Candidate
+from solidcoder.search.candidates import Lineup
+from solidcoder.search.investigator import Investigator
 
 
 class Attempt(Lineup):

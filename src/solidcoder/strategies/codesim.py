@@ -1,7 +1,7 @@
 """CodeSIM (arXiv 2502.05664): try the plan by hand, then debug by tracing."""
 
 from solidcoder.agents import coding, debugging, planning
-from solidcoder.program import Outcome
+from solidcoder.core.outcomes import Outcome
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from solidcoder.errors import InputError
-from solidcoder.languages import PYTHON
+from solidcoder.core.errors import InputError
+from solidcoder.core.languages import PYTHON
 from solidcoder.strategies import SECOND_PASSES, STRATEGIES
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options, parse_parts

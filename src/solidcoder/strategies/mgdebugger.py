@@ -1,7 +1,7 @@
 """MGDebugger (arXiv 2410.01215): split the program into functions, and debug from the leaves up."""
 
 from solidcoder.agents import decomposing, hierarchy
-from solidcoder.investigation.candidate import Candidate
+from solidcoder.search.candidate import Candidate
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options
 from solidcoder.strategies.seeds import failed_example, seed

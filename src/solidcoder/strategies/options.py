@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 
 class Part(StrEnum):

@@ -1,8 +1,8 @@
 """What the debuggers share: the program that they start from, and the failure that they mend."""
 
 from solidcoder.agents import coding
-from solidcoder.investigation.candidate import Candidate
-from solidcoder.program import Outcome
+from solidcoder.core.outcomes import Outcome
+from solidcoder.search.candidate import Candidate
 from solidcoder.strategies.attempt import Attempt
 
 

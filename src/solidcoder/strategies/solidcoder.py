@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from solidcoder.agents import coding, debugging, testing
-from solidcoder.investigation.candidate import Candidate
-from solidcoder.problem import Attack
-from solidcoder.program import Outcome, Verdict
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import Attack
+from solidcoder.search.candidate import Candidate
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.codesim import simulated_plan
 from solidcoder.strategies.options import Options, Part

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from solidcoder.agents import coding, reflecting
 from solidcoder.agents.reflecting import Lesson, Trial
-from solidcoder.problem import Example
-from solidcoder.program import count
+from solidcoder.core.outcomes import count
+from solidcoder.core.problem import Example
 from solidcoder.strategies.attempt import Attempt
 
 

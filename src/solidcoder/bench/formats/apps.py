@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field
 
-from solidcoder import syntax
 from solidcoder.bench import rules
 from solidcoder.bench.exceptions import treatment
 from solidcoder.bench.fields import NESTED_JSON, Fields, TaskId
 from solidcoder.bench.formats import problems
 from solidcoder.bench.suites import MEMORY_MB, CallSuite, Case, StdinSuite, Suite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
-from solidcoder.problem import Problem
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core import syntax
+from solidcoder.core.problem import Problem
+from solidcoder.execution.sandbox.limits import Limits
 
 _LIMITS = Limits(4, MEMORY_MB)
 _MODULES = ("sys", "time", "itertools", "collections", "math", "fractions", "random", "heapq")

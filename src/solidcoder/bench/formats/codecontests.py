@@ -11,8 +11,8 @@ from solidcoder.bench.fields import Fields, TaskId
 from solidcoder.bench.formats import problems
 from solidcoder.bench.suites import Case, StdinSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
-from solidcoder.judge.failures import limits_of
-from solidcoder.problem import Rules
+from solidcoder.core.problem import Rules
+from solidcoder.execution.judge.failures import limits_of
 
 
 class _Tests(Fields):

@@ -11,8 +11,8 @@ from solidcoder.bench.formats import problems
 from solidcoder.bench.formats.humaneval import Prompted
 from solidcoder.bench.suites import MEMORY_MB, InputSet, ReferenceSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
-from solidcoder.judge import batches
-from solidcoder.sandbox.limits import Limits
+from solidcoder.execution.judge import batches
+from solidcoder.execution.sandbox.limits import Limits
 
 _LIMITS = Limits(4, MEMORY_MB)
 _Inputs = Annotated[list[list[Any]], BeforeValidator(lambda given: given or [])]  # one has {}

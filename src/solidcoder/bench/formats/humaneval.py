@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import Field
 
-from solidcoder import syntax
 from solidcoder.bench.fields import Fields, TaskId
 from solidcoder.bench.formats import problems, scripts
 from solidcoder.bench.suites import MEMORY_MB, Suite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task, Unscored
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core import syntax
+from solidcoder.execution.sandbox.limits import Limits
 
 _LIMITS = Limits(3, MEMORY_MB)
 

@@ -12,7 +12,7 @@ from solidcoder.bench.formats import problems
 from solidcoder.bench.packed import PackedCases
 from solidcoder.bench.suites import MEMORY_MB, CallSuite, StdinSuite, Suite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
-from solidcoder.sandbox.limits import Limits
+from solidcoder.execution.sandbox.limits import Limits
 
 _LIMITS = Limits(6, MEMORY_MB)
 _MODULES = (

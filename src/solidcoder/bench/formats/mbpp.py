@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from solidcoder import syntax
 from solidcoder.bench.fields import Fields, TaskId
 from solidcoder.bench.formats import problems, scripts
 from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task, Unscored
+from solidcoder.core import syntax
 
 _MODULES = ("import math", "import sys")  # some tests use what only the solution imports
 

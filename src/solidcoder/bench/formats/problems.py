@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from solidcoder import syntax
 from solidcoder.bench.suites import Case
-from solidcoder.errors import InputError
-from solidcoder.problem import Example, Problem, Rules
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Problem, Rules
 
 
 def from_stub(

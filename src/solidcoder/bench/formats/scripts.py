@@ -3,7 +3,7 @@
 import re
 
 from solidcoder.bench.suites import MEMORY_MB, ScriptSuite
-from solidcoder.sandbox.limits import Limits
+from solidcoder.execution.sandbox.limits import Limits
 
 UNSTATED_LIMITS = Limits(10, MEMORY_MB)  # for MBPP and the -ET sets, which come with no evaluator
 _EVALPLUS_LIMITS = Limits(60, MEMORY_MB)

@@ -13,9 +13,9 @@ from solidcoder.bench.formats import problems
 from solidcoder.bench.rows import read_json
 from solidcoder.bench.suites import Case, StdinSuite
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.errors import InputError
-from solidcoder.problem import Rules
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Rules
+from solidcoder.execution.sandbox.limits import Limits
 
 TESTS_FILE = "unittest_db.json"
 _NO_TESTS = Unscored(f"the task has no hidden tests in its row or in a {TESTS_FILE} beside it")

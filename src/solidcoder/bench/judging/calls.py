@@ -2,16 +2,16 @@
 
 import ast
 
-from solidcoder import syntax
 from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
 from solidcoder.bench.judging.runs import graded, wrong_on
 from solidcoder.bench.judging.stdin import grade_by_stdin
 from solidcoder.bench.suites import CallSuite
-from solidcoder.judge import batches
-from solidcoder.judge.failures import Cost
-from solidcoder.judge.functions import Target, load_function
-from solidcoder.sandbox.box import Sandbox
+from solidcoder.core import syntax
+from solidcoder.execution.judge import batches
+from solidcoder.execution.judge.failures import Cost
+from solidcoder.execution.judge.functions import Target, load_function
+from solidcoder.execution.sandbox.box import Sandbox
 
 
 def grade_by_calls(sandbox: Sandbox, suite: CallSuite, code: str) -> Grade:

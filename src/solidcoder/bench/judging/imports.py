@@ -8,7 +8,7 @@ import importlib
 import re
 from collections.abc import Sequence
 
-from solidcoder import syntax
+from solidcoder.core import syntax
 
 
 def prelude(imports: Sequence[str], code: str) -> str:

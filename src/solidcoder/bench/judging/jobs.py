@@ -7,7 +7,7 @@ from solidcoder.bench.judging.scripts import grade_by_script
 from solidcoder.bench.judging.stdin import grade_by_stdin
 from solidcoder.bench.suites import CallSuite, ReferenceSuite, ScriptSuite, StdinSuite, Suite
 from solidcoder.bench.task import Unscored
-from solidcoder.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.box import Sandbox
 
 
 def grade_program(sandbox: Sandbox, suite: Suite, code: str) -> Grade | Unscored:

@@ -8,8 +8,8 @@ from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 
-from solidcoder import syntax
 from solidcoder.bench.suites import ScriptSuite
+from solidcoder.core import syntax
 
 _PURE_MODULES = {
     *("bisect", "cmath", "collections", "copy", "decimal", "fractions", "functools", "heapq"),

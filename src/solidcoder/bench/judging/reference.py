@@ -9,13 +9,13 @@ from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.runs import graded, wrong_on
 from solidcoder.bench.suites import InputSet, ReferenceSuite
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import SandboxError
-from solidcoder.judge import batches
-from solidcoder.judge.failures import Cost, ProgramFailed
-from solidcoder.judge.functions import Answer, Target, load_function
-from solidcoder.program import Verdict
-from solidcoder.sandbox.box import Sandbox
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core.errors import SandboxError
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.judge import batches
+from solidcoder.execution.judge.failures import Cost, ProgramFailed
+from solidcoder.execution.judge.functions import Answer, Target, load_function
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.limits import Limits
 
 _TIMES_THE_REFERENCE = 4
 _SET_SECONDS = 60

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from solidcoder.bench.grade import Grade
-from solidcoder.judge.failures import Cost, ProgramFailed
-from solidcoder.program import Verdict
-from solidcoder.sandbox.limits import Limits
-from solidcoder.sandbox.meter import GRACE
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.judge.failures import Cost, ProgramFailed
+from solidcoder.execution.sandbox.limits import Limits
+from solidcoder.execution.sandbox.meter import GRACE
 
 
 def graded(run: Callable[[Cost], object]) -> Grade:

@@ -16,15 +16,20 @@ from solidcoder.bench.judging.reach import Reach, reach_of
 from solidcoder.bench.judging.runs import graded_twice_if_close
 from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import SandboxError
-from solidcoder.judge.excerpts import last_line
-from solidcoder.judge.failures import Cost, ProgramFailed
-from solidcoder.judge.functions import Answer, Target, load_function
-from solidcoder.judge.testscripts import End, ScriptEnd, run_beside_program, run_test_script
-from solidcoder.program import Verdict
-from solidcoder.sandbox.box import Sandbox
-from solidcoder.sandbox.guest import wire
-from solidcoder.sandbox.limits import Limits
+from solidcoder.core.errors import SandboxError
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.judge.excerpts import last_line
+from solidcoder.execution.judge.failures import Cost, ProgramFailed
+from solidcoder.execution.judge.functions import Answer, Target, load_function
+from solidcoder.execution.judge.testscripts import (
+    End,
+    ScriptEnd,
+    run_beside_program,
+    run_test_script,
+)
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.guest import wire
+from solidcoder.execution.sandbox.limits import Limits
 
 _SCRIPT_SECONDS = 30  # generous, so that the script's own work never counts against the program
 _LEAST_TRIAL_SECONDS = 3  # so that a low --time-limit does not move the tests

@@ -7,10 +7,10 @@ from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
 from solidcoder.bench.judging.runs import graded_twice_if_close, wrong_on
 from solidcoder.bench.suites import Case, StdinSuite
-from solidcoder.judge.failures import Cost
-from solidcoder.judge.stdin import StdinProgram
-from solidcoder.program import Verdict
-from solidcoder.sandbox.box import Sandbox
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.judge.failures import Cost
+from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.sandbox.box import Sandbox
 
 
 def grade_by_stdin(sandbox: Sandbox, suite: StdinSuite, code: str) -> Grade:

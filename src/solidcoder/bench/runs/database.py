@@ -9,7 +9,7 @@ from pathlib import Path
 
 import filelock
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 
 APPLICATION_ID = int.from_bytes(b"SOLD")
 _MIGRATIONS = [  # from format 0, 1, ...

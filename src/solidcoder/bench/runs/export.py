@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from solidcoder import syntax
 from solidcoder.bench.rows import read_rows
 from solidcoder.bench.runs.records import Run
-from solidcoder.errors import InputError
-from solidcoder.languages import PYTHON
+from solidcoder.core import syntax
+from solidcoder.core.errors import InputError
+from solidcoder.core.languages import PYTHON
 
 _FIELDS = ("task_id", "completion", "solution", "strategy")
 

@@ -18,14 +18,14 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from solidcoder import events
 from solidcoder.bench.runs.store import Step, Store
-from solidcoder.errors import BudgetSpent
-from solidcoder.findings import Examination
+from solidcoder.core import events
+from solidcoder.core.errors import BudgetSpent
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Attack
+from solidcoder.core.results import Examination
+from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
-from solidcoder.problem import Attack
-from solidcoder.program import Outcome
-from solidcoder.sandbox.pool import Jobs
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from importlib.metadata import version
 
 from solidcoder.bench.benchmark import Benchmark
 from solidcoder.bench.task import Unscored
-from solidcoder.errors import InputError
-from solidcoder.languages import PYTHON
+from solidcoder.core.errors import InputError
+from solidcoder.core.languages import PYTHON
+from solidcoder.execution.sandbox import toolchains
 from solidcoder.models import Budget, ModelOptions
-from solidcoder.sandbox import toolchains
 from solidcoder.strategies.method import Method
 from solidcoder.strategies.options import Part, parse_parts
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from solidcoder.languages import PYTHON
-from solidcoder.usage import Usage
+from solidcoder.core.languages import PYTHON
+from solidcoder.core.usage import Usage
 
 
 class State(StrEnum):

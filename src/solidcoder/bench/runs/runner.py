@@ -13,16 +13,16 @@ from solidcoder.bench.runs.records import Record, State
 from solidcoder.bench.runs.scoring import Scorer
 from solidcoder.bench.runs.store import Store
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.errors import BudgetSpent, InputError, ProviderError, SolidcoderError
-from solidcoder.events import Listener
-from solidcoder.investigation.investigator import Effort, Investigator
-from solidcoder.judge.service import Judge
+from solidcoder.core.errors import BudgetSpent, InputError, ProviderError, SolidcoderError
+from solidcoder.core.events import Listener
+from solidcoder.core.outcomes import Status
+from solidcoder.core.problem import Problem
+from solidcoder.execution.judge.service import Judge
+from solidcoder.execution.pools import open_pool
+from solidcoder.execution.sandbox.pool import Workers
 from solidcoder.models import Model, open_model
 from solidcoder.models.throttle import Throttle
-from solidcoder.pools import open_pool
-from solidcoder.problem import Problem
-from solidcoder.program import Status
-from solidcoder.sandbox.pool import Workers
+from solidcoder.search.investigator import Effort, Investigator
 from solidcoder.strategies.attempt import Attempt
 
 _ERRORS_IN_A_ROW = 10  # then the fault is not in the tasks

@@ -7,8 +7,8 @@ from solidcoder.bench.judging.jobs import grade_program
 from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.suites import ReferenceSuite, Suite
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.program import Verdict
-from solidcoder.sandbox.pool import Workers
+from solidcoder.core.outcomes import Verdict
+from solidcoder.execution.sandbox.pool import Workers
 
 _REFERENCES_KEPT = 32  # attempts come task by task, and expected outputs can be large
 

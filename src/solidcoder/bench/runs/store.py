@@ -11,8 +11,8 @@ from typing import Any
 
 from solidcoder.bench.runs.database import RunFileError, explained
 from solidcoder.bench.runs.records import Record, Run, State, read_run, storable
-from solidcoder.events import CallFinished
-from solidcoder.usage import Usage
+from solidcoder.core.events import CallFinished
+from solidcoder.core.usage import Usage
 
 Step = tuple[str, dict[str, Any]]
 

@@ -12,8 +12,8 @@ from solidcoder.bench.runs import statistics
 from solidcoder.bench.runs.records import Record, Run, State
 from solidcoder.bench.runs.statistics import Interval
 from solidcoder.bench.scores import pass_at_k
-from solidcoder.program import Status
-from solidcoder.usage import Usage
+from solidcoder.core.outcomes import Status
+from solidcoder.core.usage import Usage
 
 SIGNIFICANT = 0.05
 _USUAL_KS = (5, 10, 100)

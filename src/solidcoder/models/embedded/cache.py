@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from solidcoder.caches import cache_folder
-from solidcoder.errors import InputError
+from solidcoder.core.caches import cache_folder
+from solidcoder.core.errors import InputError
 from solidcoder.models.embedded.catalog import DEFAULT, FALLBACK, KnownModel
 
 

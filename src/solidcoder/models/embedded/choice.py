@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from solidcoder.errors import ProviderError
-from solidcoder.events import Listener, Notice
+from solidcoder.core.errors import ProviderError
+from solidcoder.core.events import Listener, Notice
 from solidcoder.models.embedded import cache
 from solidcoder.models.embedded.catalog import CATALOG, DEFAULT, FALLBACK, KnownModel, format_size
 

@@ -14,7 +14,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from solidcoder.errors import ProviderError
+from solidcoder.core.errors import ProviderError
 from solidcoder.models.embedded.machine import usable_cores
 from solidcoder.models.endpoint import Endpoint
 

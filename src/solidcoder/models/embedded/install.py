@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from solidcoder.events import Listener, Notice, Preparing
+from solidcoder.core.events import Listener, Notice, Preparing
 from solidcoder.models.embedded.catalog import WEIGHTS, KnownModel, format_size
 from solidcoder.models.embedded.download import (
     DownloadFailed,

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from solidcoder.errors import InputError
-from solidcoder.problem import Example
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import naming
 from solidcoder.readers.listing import Folder

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from solidcoder.errors import InputError
+from solidcoder.core.errors import InputError
 from solidcoder.readers.fields import YAML_LIMIT, M, parse_yaml
 from solidcoder.readers.files import check_text, naming, read_text
 from solidcoder.readers.findings import excerpt

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder.judge.flags import rules_for
-from solidcoder.problem import Checker, Example, Problem, Rules
+from solidcoder.core.problem import Checker, Example, Problem, Rules
+from solidcoder.execution.judge.flags import rules_for
 from solidcoder.readers.conditions import UNSUPPORTED, WANTS_CHECKER, stated_rules, unsupported
 from solidcoder.readers.files import check_text, naming, read_text
 from solidcoder.readers.listing import Folder

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder import languages
-from solidcoder.problem import Program
+from solidcoder.core import languages
+from solidcoder.core.problem import Program
 from solidcoder.readers.checkers import checked
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.packages.metadata import Metadata

@@ -1,0 +1,121 @@
+"""The public `Grader`: `grade` for many batches, with its workers kept warm."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from solidcoder.bench.benchmark import load_benchmark
+from solidcoder.bench.grade import Grade
+from solidcoder.bench.grading import limit_time, start, with_references
+from solidcoder.bench.rows import Row
+from solidcoder.bench.samples import Sample, samples_in
+from solidcoder.bench.task import Task, Unscored
+from solidcoder.core import languages
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Event, Notice
+from solidcoder.execution.pools import open_pool
+
+T = TypeVar("T")
+
+
+class Grader:
+    """Grades programs on one benchmark's hidden tests. Threads may share it.
+
+    `benchmark` is a name or a file, and the other arguments are the flags of `solidcoder grade`.
+    Raises InputError or SandboxError. Close it, or use it in a `with` block.
+    """
+
+    def __init__(
+        self,
+        benchmark: str | os.PathLike[str],
+        *,
+        language: str = languages.PYTHON,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        cluster: str | None = None,
+    ) -> None:
+        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+            raise InputError(f"jobs takes a number from 1 up, not {jobs!r}.")
+        self._language = languages.named(language).name
+        self._benchmark = load_benchmark(os.fspath(benchmark))
+        limit_time(self._benchmark, time_limit)
+        self._answered: set[str] = set()
+        self._answering = threading.Lock()
+        self._owner = os.getpid()
+        self._pool = open_pool(cluster, _log, jobs, pinned=True)
+
+    @property
+    def task_ids(self) -> list[str]:
+        """Of the tasks that can be graded in its language, in the benchmark's order."""
+        tasks = self._benchmark.tasks.values()
+        return [t.id for t in tasks if not isinstance(t.suite_for(self._language), Unscored)]
+
+    def statement(self, task_id: str | int) -> str:
+        """What a model may be shown of a task. It never holds a hidden test."""
+        return self._task(str(task_id)).problem().statement
+
+    def grade(self, samples: Iterable[Mapping[str, Any]]) -> list[Grade]:
+        """A grade for each sample, in order. A sample is a row of a samples file.
+
+        One that cannot be graded raises InputError: it is never given a failing grade.
+        """
+        if os.getpid() != self._owner:
+            raise InputError("A forked process needs a Grader of its own.")
+        read = [self._sample(number, row) for number, row in enumerate(samples)]
+        self._answer({self._task(sample.task_id).id for sample in read})
+        tasks = [self._task(sample.task_id) for sample in read]
+        for task, sample in zip(tasks, read, strict=True):
+            _scored(task, task.suite_for(sample.language))
+        running: list[Future[Grade | Unscored]] = []
+        try:
+            running += (start(self._pool, *pair) for pair in zip(tasks, read, strict=True))
+            return [_scored(task, run.result()) for task, run in zip(tasks, running, strict=True)]
+        finally:
+            for run in running:
+                run.cancel()
+
+    def close(self) -> None:
+        """End its workers."""
+        if os.getpid() == self._owner:
+            self._pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _sample(self, number: int, row: Mapping[str, Any]) -> Sample:
+        if not isinstance(row, Mapping) or "code_list" in row:
+            raise InputError(
+                f"sample {number}: give a dict with task_id, and completion or solution"
+            )
+        return samples_in(Row(f"sample {number}", dict(row)), self._language)[0]
+
+    def _task(self, task_id: str) -> Task:
+        if not (task := self._benchmark.find(task_id)):
+            raise InputError(f"{self._benchmark.name} has no task {task_id!r}.")
+        return task
+
+    def _answer(self, task_ids: set[str]) -> None:
+        """Run, once, the canonical solutions that give these tasks' expected outputs."""
+        with self._answering:
+            tasks = map(self._task, sorted(task_ids - self._answered))
+            for task in with_references(self._pool, tasks):
+                self._benchmark.add(task)
+                self._answered.add(task.id)
+
+
+def _log(event: Event) -> None:
+    if isinstance(event, Notice):
+        level = logging.INFO if event.text.startswith("Cluster:") else logging.WARNING
+        logging.getLogger("solidcoder").log(level, event.text)
+
+
+def _scored(task: Task, value: T | Unscored) -> T:
+    if isinstance(value, Unscored):
+        raise InputError(f"{task.id} cannot be graded: {value.reason}.")
+    return value

@@ -1,0 +1,1 @@
+"""What `grade`, `bench` and `report` show."""

@@ -1,0 +1,111 @@
+"""Find and read the two settings files."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from solidcoder.cli.settings.keys import Values, checked
+from solidcoder.core.caches import NO_HOME
+from solidcoder.core.errors import InputError
+from solidcoder.readers.files import TEXT_LIMIT, read_text
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    path: Path
+    read: bool = False  # it exists, and has our table if it is a project's
+    values: Values = field(default_factory=dict, repr=False)  # a base URL may hold a key
+
+
+@dataclass(frozen=True)
+class Settings:
+    project: SettingsFile
+    user: SettingsFile
+
+    @property
+    def trusts_project(self) -> bool:
+        folder = self.project.path.parent
+        return any(map(folder.is_relative_to, self.user.values.get("trusted_projects", ())))
+
+
+def read_settings() -> Settings:
+    try:
+        user = platformdirs.user_config_path("solidcoder") / "config.toml"
+    except RuntimeError:
+        user = NO_HOME / "config.toml"
+    project = _read_project(_nearest_pyproject())
+    _check_trust(project, user)
+    return Settings(project, _read_user(user))
+
+
+def _nearest_pyproject() -> Path:
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # the folder was deleted
+        here = Path()
+    paths = [folder / "pyproject.toml" for folder in (here, *here.parents)]
+    return next(filter(os.path.isfile, paths), paths[0])
+
+
+def _read_project(path: Path) -> SettingsFile:
+    try:
+        table = _our_table(_parse(path)) if os.path.isfile(path) else None
+    except InputError:
+        if _mentions_our_table(path):
+            raise
+        table = None  # its fault is other tools' business
+    return SettingsFile(path) if table is None else _file(path, table)
+
+
+def _read_user(path: Path) -> SettingsFile:
+    if not os.path.lexists(path):
+        return SettingsFile(path)
+    document = _parse(path)
+    pasted = _our_table(document)  # from a pyproject.toml, heading and all
+    return _file(path, pasted if pasted is not None and len(document) == 1 else document)
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    text = read_text(path, "settings file", allow_empty=True)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error!s:.150}") from None
+
+
+def _our_table(document: dict[str, Any]) -> object:
+    tools = [tool for key, tool in document.items() if key.lower() == "tool"]
+    entries = (entry for tool in tools if isinstance(tool, dict) for entry in tool.items())
+    return next((table for key, table in entries if key.lower() == "solidcoder"), None)
+
+
+def _mentions_our_table(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            data = file.read(8 * TEXT_LIMIT).replace(b"\0", b"")  # as UTF-16 pads its letters
+    except OSError:
+        return False
+    return bool(re.search(rb"tool\W{1,20}solidcoder", data, re.IGNORECASE))
+
+
+def _file(path: Path, table: object) -> SettingsFile:
+    if not isinstance(table, dict):
+        raise InputError(f"{path}: tool.solidcoder must be a table, headed [tool.solidcoder].")
+    try:
+        return SettingsFile(path, True, checked(table))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _check_trust(project: SettingsFile, user: Path) -> None:
+    """A project may be a stranger's. A low price would lift a cap, and the engine is unconfined."""
+    for name, value in project.values.items():
+        is_model_file = name.endswith("model") and re.fullmatch(r"(?is)embedded:.*\.gguf", value)
+        if name in ("base_url", "price", "trusted_projects") or is_model_file:
+            key, what = name.replace("_", "-"), "name a model file" if is_model_file else "set this"
+            raise InputError(f"{project.path}: {key}: a project may not {what}; move it to {user}.")

@@ -1,0 +1,1 @@
+"""Frozen types, events, errors, and questions about source text."""

@@ -1,0 +1,80 @@
+"""The judge as strategies and commands see it."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Attack, Example, Function, Problem
+from solidcoder.execution.judge.attacks import judge_attack
+from solidcoder.execution.judge.blocks import BlockRun, trace_blocks
+from solidcoder.execution.judge.examples import judge_example, judge_loading
+from solidcoder.execution.judge.guesses import judge_guess, judge_helper
+from solidcoder.execution.judge.project_tests import run_project_tests
+from solidcoder.execution.judge.tracing import trace
+from solidcoder.execution.sandbox.pool import Jobs
+
+_LONGEST_TRACED = 2000
+
+
+class Judge:
+    def __init__(self, pool: Jobs, problem: Problem) -> None:
+        self._pool = pool
+        self._problem = replace(problem, statement="", attacks=(), harness=None, kept_cases=())
+        self._problem = replace(self._problem, secret=(), generator=None, reference=None)
+
+    def in_language(self, language: str) -> "Judge":
+        return Judge(self._pool, replace(self._problem, language=language))
+
+    async def test(self, code: str, tests: Iterable[Example | Attack]) -> list[Outcome]:
+        """One outcome for each test, in order."""
+        return await asyncio.gather(*(self._run(code, test) for test in tests))
+
+    async def _run(self, code: str, test: Example | Attack) -> Outcome:
+        problem = self._problem
+        if isinstance(test, Attack):
+            return await self._pool.run(judge_attack, problem, code, test)
+        return await self._pool.run(judge_example, replace(problem, examples=()), code, test)
+
+    async def test_guesses(self, code: str, guesses: Iterable[Example]) -> list[Outcome]:
+        """As `test`, for tests that a model wrote, on whose inputs a checker may fail."""
+        problem = replace(self._problem, examples=())
+        return await asyncio.gather(
+            *(self._pool.run(judge_guess, problem, code, guess) for guess in guesses)
+        )
+
+    async def test_helper(
+        self, helper: Function, code: str, guesses: Iterable[Example]
+    ) -> list[Outcome]:
+        """The guesses are calls of one function inside a program; `code` defines it."""
+        problem = replace(self._problem, examples=())
+        return await asyncio.gather(
+            *(self._pool.run(judge_helper, problem, helper, code, guess) for guess in guesses)
+        )
+
+    async def project_tests(self, code: str) -> list[Outcome]:
+        """The project's own tests that call the function, where the user has named some."""
+        if not (home := self._problem.home) or not home.tests:
+            return []
+        return await self._pool.run(run_project_tests, home, code)
+
+    async def load_failure(self, code: str) -> Outcome | None:
+        """What can be told with no test: does it compile, and define the function?"""
+        return await self._pool.run(judge_loading, self._problem, code)
+
+    async def trace(self, code: str, failure: Outcome) -> str:
+        """The values that the failing run computes, where its input is small enough to follow."""
+        if not (given := _traceable_input(failure)):
+            return ""
+        return await self._pool.run(trace, replace(self._problem, examples=()), code, given)
+
+    async def trace_blocks(self, code: str, failure: Outcome) -> BlockRun:
+        """The same run by basic blocks; it has none where it cannot be followed."""
+        if not (given := _traceable_input(failure)):
+            return BlockRun([])
+        return await self._pool.run(trace_blocks, replace(self._problem, examples=()), code, given)
+
+
+def _traceable_input(failure: Outcome) -> str:
+    test = failure.test
+    return "" if isinstance(test, Attack) or len(test.input) > _LONGEST_TRACED else test.input

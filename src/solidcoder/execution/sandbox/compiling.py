@@ -1,0 +1,91 @@
+"""Compile a program in the sandbox, once: workers and later runs share what was built."""
+
+import contextlib
+import hashlib
+import io
+import os
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from solidcoder.core.caches import cache_folder
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.commands import Command, run_command
+from solidcoder.execution.sandbox.limits import MB, Limits
+from solidcoder.execution.sandbox.policy import Policy
+from solidcoder.execution.sandbox.scripts import Setting
+from solidcoder.execution.sandbox.toolchains import Toolchain
+
+LIMITS = Limits(cpu_seconds=30, memory_mb=2048, reserved_mb=4096)
+_CACHE_BYTES, _CACHE_ENTRIES = 500 * MB, 1000
+
+
+class CompileError(Exception):
+    """Its message is the compiler's."""
+
+
+def first_error(said: str) -> str:
+    lines = said.strip().split("\n")
+    telling = re.compile(r"error\b|undefined reference|cannot find", re.IGNORECASE)
+    return next(filter(telling.search, lines), lines[-1])[:300]
+
+
+def compiled(
+    sandbox: Sandbox, tools: Toolchain, words: Sequence[str], files: Mapping[str, str]
+) -> zipfile.ZipFile:
+    """What the command leaves beside the files. A failure is not kept: it may be the machine's."""
+    key = hashlib.sha256(ascii((tools.version, words, files)).encode()).hexdigest()[:32]
+    shelf = _shelf(sandbox)
+    entry = shelf / f"{key}.zip"
+    with FileLock(shelf / "locks" / key[:2]):
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(entry.read_bytes()))
+            os.utime(entry)
+        except (OSError, zipfile.BadZipFile):  # such as one that a full disk cut short
+            data = _compile(sandbox, tools, words, Setting(files=files))
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            with contextlib.suppress(OSError):
+                entry.write_bytes(data)
+                _prune(shelf)
+    return archive
+
+
+def _compile(sandbox: Sandbox, tools: Toolchain, words: Sequence[str], setting: Setting) -> bytes:
+    made: dict[str, bytes] = {}
+
+    def harvest(folder: str) -> None:
+        files = filter(Path.is_file, Path(folder).rglob("*"))
+        made.update({str(path.relative_to(folder)): path.read_bytes() for path in files})
+
+    command = Command(words, tools.environment, Policy(tools.readable, executes=True, spawns=True))
+    run = run_command(sandbox, command, "", LIMITS, setting, harvest)
+    said = f"{run.stdout}{run.stderr}".strip()
+    if run.ending.overrun or run.ending.exit_code:
+        explained = said and run.ending.exit_code > 0 and not run.ending.overrun
+        raise CompileError(said if explained else f"{said}\nthe compiler {run.ending.describe()}")
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in made.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def _shelf(sandbox: Sandbox) -> Path:
+    """In the user's cache, or where that cannot be written, for this worker alone."""
+    shelf = cache_folder() / "builds"
+    with contextlib.suppress(OSError):
+        (shelf / "locks").mkdir(parents=True, exist_ok=True)
+    return shelf if os.access(shelf / "locks", os.W_OK) else Path(sandbox.scratch, "shelf")
+
+
+def _prune(shelf: Path) -> None:
+    """Keep the builds that were used last."""
+    entries = [(path.stat(), path) for path in shelf.glob("*.zip")]
+    total = 0
+    for number, (status, path) in enumerate(sorted(entries, key=lambda e: -e[0].st_mtime), 1):
+        total += status.st_size
+        if total > _CACHE_BYTES or number > _CACHE_ENTRIES:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,57 @@
+"""Run a program as `python solution.py` would."""
+
+import atexit
+import contextlib
+import gc
+import sys
+
+from solidcoder.execution.sandbox.guest import loading, watch, wire
+
+
+def run(task: wire.Message) -> int:
+    sys.argv = [loading.PROGRAM_FILE, *task["arguments"]]
+    namespace = loading.new_module("__main__")
+    namespace["__file__"] = loading.PROGRAM_FILE
+
+    seen = task["watch"] and watch.start(task["watch"])
+
+    def report() -> None:
+        if seen:
+            wire.send(wire.dump({"seen": seen()}))
+
+    exit_code = 0
+    try:
+        if task["prelude"]:
+            exec(task["prelude"], namespace)
+        exec(loading.compile_source(task["source"], loading.PROGRAM_FILE), namespace)
+    except SystemExit as stop:
+        exit_code = _exit_code(stop)
+    except BaseException as error:
+        last_words = wire.dump(loading.describe(error))
+        report()
+        wire.send(last_words)
+        return 1
+
+    # What the interpreter does on its way out; a forked child must do it by hand.
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+    _flush()
+    namespace.clear()  # closes files that the program left open, such as open(1, "w")
+    gc.collect()
+    _flush()
+    report()
+    return exit_code
+
+
+def _exit_code(stop: SystemExit) -> int:
+    if stop.code is None or isinstance(stop.code, int):
+        return (stop.code or 0) & 0xFF
+    print(stop.code, file=sys.stderr)
+    return 1
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.__stdout__, sys.stderr):
+        with contextlib.suppress(Exception):  # the program may have closed or replaced it
+            stream.flush()  # type: ignore[union-attr]

@@ -1,0 +1,84 @@
+"""What a result would change in the project: as a diff, and carried out for `--write`."""
+
+import codecs
+import difflib
+import hashlib
+import io
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from solidcoder.core.diffs import diff
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Listener, Notice
+from solidcoder.core.locks import alone
+from solidcoder.core.outcomes import Result
+from solidcoder.core.project import Home
+from solidcoder.core.results import Verification
+from solidcoder.core.writing import replacing
+
+_BOM = codecs.BOM_UTF8.decode()
+
+
+class Changes:
+    """Made before the run, so that it can tell if the user has edited the module since."""
+
+    def __init__(self, home: Home) -> None:
+        self._home, self._file = home, Path(home.file)
+        self._raw = self._file.read_bytes().decode(errors="replace")
+        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != home.source:
+            raise InputError(f"{self._file} changed while it was being read; run this again.")
+
+    def diff(self, code: str | None, tests: str | None) -> str:
+        """With paths from the project's root."""
+        name = os.path.relpath(self._file, self._home.root)
+        text = diff(self._raw, self._as_saved(code), name) if code else ""
+        if tests and not os.path.lexists(place := self.place_for(tests)):
+            text += diff(None, tests, os.path.relpath(place, self._home.root))
+        return text
+
+    def place_for(self, tests: str) -> Path:
+        """Named by its content, so that it never needs to replace another."""
+        root, digest = Path(self._home.root), hashlib.sha256(tests.encode()).hexdigest()[:6]
+        folders = [root / name for name in ("tests", "test")]
+        inside = [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
+        name = self._home.qualified.replace(".", "_").lower()
+        return (inside or [Path(self._home.imports_from[0])])[0] / f"test_{name}_{digest}.py"
+
+    def write(self, result: Result | Verification, listener: Listener) -> None:
+        code = result.code if isinstance(result, Result) else None
+        written = self._write(code, result.pytest_file)
+        listener(Notice(f"Wrote {' and '.join(map(os.path.relpath, written)) or 'nothing'}."))
+
+    def _write(self, code: str | None, tests: str | None) -> list[Path]:
+        """Both files are on the disk before either takes its place, and the module goes first."""
+        files = {}
+        if tests and not os.path.lexists(place := self.place_for(tests)):
+            files[place] = tests
+        if code and (new := self._as_saved(code)) != self._raw:
+            files[self._file] = new
+        try:
+            with ExitStack() as stack:
+                if self._file in files:
+                    stack.enter_context(alone(self._file))
+                for path, text in files.items():
+                    file = stack.enter_context(replacing(path))
+                    file.write(text.encode())
+                    file.flush()
+                    os.fsync(file.fileno())
+                if self._file in files and self._file.read_bytes() != self._raw.encode():
+                    raise InputError(f"{self._file} has changed meanwhile, so it is not written.")
+        except OSError as error:
+            raise InputError(f"Cannot write in {self._home.root}: {error.strerror}.") from None
+        return [*reversed(files)]
+
+    def _as_saved(self, code: str) -> str:
+        """Unchanged lines keep their endings, new ones take the file's, and its mark stays."""
+        raw = io.StringIO(self._raw.removeprefix(_BOM), newline="").readlines()
+        old, new = io.StringIO(self._home.source).readlines(), io.StringIO(code).readlines()
+        ending = "\r\n" if raw[0].endswith("\r\n") else "\n"
+        lines = [_BOM] * self._raw.startswith(_BOM)
+        for kind, start, stop, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            changed = (line.replace("\n", ending) for line in new[first:last])
+            lines += raw[start:stop] if kind == "equal" else changed
+        return "".join(lines)

@@ -1,0 +1,137 @@
+"""Counterexamples as a pytest file that needs only the project."""
+
+import ast
+import inspect
+from collections import deque
+
+from solidcoder.core import syntax
+from solidcoder.core.project import Home
+from solidcoder.execution.judge.excerpts import show
+from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.judge.results import allowance
+from solidcoder.execution.sandbox.guest.accepting import accepts
+from solidcoder.execution.sandbox.guest.objects import rebuilt
+from solidcoder.execution.sandbox.guest.sameness import same
+from solidcoder.execution.sandbox.guest.values import Expression
+from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.harness import check_matches
+from solidcoder.search.investigator import Investigator
+
+_FROM = {"inf": "math", "nan": "math", "deque": "collections", "Decimal": "decimal"}
+_FROM |= {"Fraction": "fractions", "Iterator": "collections.abc", "Any": "typing"}
+_FROM |= {"MappingView": "collections.abc"}
+_MODULES = {"math", "dataclasses", "pytest"}
+_HELPERS = {
+    "rebuilt": inspect.getsource(rebuilt).replace("  # type: ignore[no-untyped-def]", ""),
+    "same": inspect.getsource(same),
+    "accepts": inspect.getsource(accepts),
+    "drained": "def drained(result):\n"
+    "    return list(result) if isinstance(result, Iterator | MappingView) else result\n",
+}
+
+
+def pytest_file(investigator: Investigator) -> str | None:
+    """None where there is no case to write, or no project."""
+    rig, cases = investigator.answered_cases() or (None, [])
+    if not rig or not (home := rig.home):
+        return None
+    tests = [_test(rig, home, number, case) for number, case in enumerate(cases, 1)]
+    if not (body := "\n\n".join(filter(syntax.parse, tests))):
+        return None
+    if "check" in syntax.globals_read(body):
+        body = syntax.with_what_it_needs(body, rig.source, syntax.statements(rig.source))
+    helpers = [text for name, text in _HELPERS.items() if name in syntax.globals_read(body)]
+    body = "\n\n".join([*helpers, body])
+    title = f'"""Inputs on which {home.module}.{home.qualified} once went wrong."""'
+    imports = [s for s in syntax.statements(body) if isinstance(s, ast.Import | ast.ImportFrom)]
+    lines = sorted({*map(ast.unparse, imports), *_imports(home, body)}, key=_import_order)
+    for statement in imports:  # the harness's
+        body = body.replace(f"{ast.unparse(statement)}\n", "", 1)
+    return "\n".join([title, "", *lines, "", "", body.lstrip("\n")])
+
+
+def _import_order(line: str) -> tuple[bool, bool, bool, str]:
+    return "__future__" not in line, " = " in line, line.startswith("from "), line
+
+
+def with_search_path(text: str, folder: str) -> str:
+    """For a copy outside the project; `folder` leads from there to the module's package."""
+    title, _, rest = text.partition("\n\n")
+    insert = f"sys.path.insert(0, str(Path(__file__).resolve().parent / {folder!r}))"
+    return f"{title}\n\nimport sys\nfrom pathlib import Path\n\n{insert}\n\n{rest}"
+
+
+def _test(rig: Rig, home: Home, number: int, case: Case) -> str:
+    arguments = [*map(show, case.value)]
+    answer = Answer(case.expected) if case.expected else None
+    whole = f"({', '.join(arguments)}{',' * (len(arguments) == 1)})"
+    call, lines = home.call(arguments), []
+    if rig.in_place:
+        lines = [f"case = {whole}", home.call([f"case[{n}]" for n in range(len(arguments))])]
+        call = ", ".join(f"case[{n}]" for n in rig.in_place)
+        call = f"({call})" if len(rig.in_place) > 1 else call
+    result = call if rig.wants_container else f"drained({call})"
+    if answer and answer.raised:
+        lines = _raising(home, answer.raised.kinds[0], home.call(arguments))
+    elif answer and not (rig.may_differ and "check" in rig.parts):
+        allowed = allowance(rig.problem.rules, rig.noise(case))
+        actual = result if isinstance(answer.value(), list) else call
+        lines.append(f"assert {_comparison(actual, answer.value(), allowed)}")
+    elif "check" in rig.parts:
+        verdict = f"check({whole}, {result})"
+        lines.append(f"assert {verdict if check_matches(rig.source) else f'accepts({verdict})'}")
+    elif rig.wants_container:
+        lines.append(f"assert not isinstance({call}, Iterator | MappingView)")
+    elif not rig.in_place:
+        lines.append(f"drained({call})  # it must not raise")
+    name = home.qualified.replace(".", "_").lower()
+    return "".join([f"def test_{name}_{number}():\n", *(f"    {line}\n" for line in lines)])
+
+
+def _raising(home: Home, kind: str, call: str) -> list[str]:
+    if kind in syntax.BUILTINS or kind in _names_in(home):
+        return [f"with pytest.raises({kind}):", f"    drained({call})"]
+    by_name = f"assert {kind!r} in [kind.__name__ for kind in raised.type.__mro__]"
+    return ["with pytest.raises(Exception) as raised:", f"    drained({call})", by_name]
+
+
+def _comparison(call: str, expected: object, allowed: tuple[float, float]) -> str:
+    if _needs_care(expected):
+        return f"same({call}, {show(expected)}, {allowed[0]:.3g}, {allowed[1]:.3g})"
+    return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {show(expected)}"
+
+
+def _needs_care(value: object) -> bool:
+    if isinstance(value, list | tuple | set | frozenset | deque | dict):
+        return any(map(_needs_care, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float | complex | Expression)
+
+
+def _names_in(home: Home) -> set[str]:
+    return set().union(*map(syntax.names_bound, syntax.statements(home.source)))
+
+
+def _imports(home: Home, body: str) -> list[str]:
+    tree = ast.parse(body)
+    lacking = syntax.globals_read(body).difference(*map(syntax.names_bound, tree.body))
+    own = lacking & _names_in(home) - _MODULES
+    lacking -= own | syntax.BUILTINS
+    modules = {
+        ast.unparse(node.value)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and _is_module(node.value, lacking - _FROM.keys())
+    }
+    lines = sorted(f"import {name}" for name in modules)
+    lines += sorted(f"from {_FROM[name]} import {name}" for name in lacking & _FROM.keys())
+    own |= lacking - _FROM.keys() - {name.partition(".")[0] for name in modules}  # by a star
+    if not all(map(str.isidentifier, home.module.split("."))):
+        loading = (f"{name} = importlib.import_module({home.module!r}).{name}" for name in own)
+        return [*lines, "import importlib", *loading]
+    return lines + [f"from {home.module} import {', '.join(sorted(own))}"] * bool(own)
+
+
+def _is_module(node: ast.expr, roots: set[str]) -> bool:
+    """By convention: a class's name has a capital."""
+    if isinstance(node, ast.Attribute):
+        return node.attr.islower() and _is_module(node.value, roots)
+    return isinstance(node, ast.Name) and node.id in roots and node.id.islower()

@@ -1,5 +1,0 @@
-"""The HTML report: one file that needs no server and no network."""
-
-from solidcoder.reports.page.document import render
-
-__all__ = ["render"]

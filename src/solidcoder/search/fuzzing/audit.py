@@ -1,0 +1,224 @@
+"""Hold a harness against the user's examples, and see whether it makes cases worth running."""
+
+import ast
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from solidcoder.core import stubs
+from solidcoder.core.errors import InputError
+from solidcoder.core.problem import Example, Problem
+from solidcoder.execution.judge.excerpts import excerpt
+from solidcoder.execution.judge.failures import ProgramFailed
+from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.judge.results import noise_in_example
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.guest import wire
+from solidcoder.execution.sandbox.guest.harness import PARTS
+from solidcoder.execution.sandbox.guest.values import Expression
+from solidcoder.execution.sandbox.scripts import Raised
+from solidcoder.search.fuzzing import variety
+from solidcoder.search.fuzzing.audited import Case, Flaw, Origin, Rig, with_answer
+from solidcoder.search.fuzzing.comparing import Comparer
+from solidcoder.search.fuzzing.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
+from solidcoder.search.fuzzing.oracle import check_order
+from solidcoder.search.fuzzing.user_programs import parts_of
+
+NO_ORACLE = "it defines neither reference nor check"
+_MOST_EXAMPLES = 30
+_LONGEST_EXAMPLE = 20_000  # beyond it, a brute force has no chance
+_MOST_TIME_OUTS = 2
+
+
+@dataclass(frozen=True)
+class Audit:
+    rig: Rig | None  # None: nothing of it can be used
+    flaws: tuple[Flaw, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Known:
+    """An example as a case."""
+
+    example: Example
+    case: Case
+    is_output: bool  # False: it shows something made from the output, as `round(f(2), 3)` does
+    in_place: tuple[int, ...] = ()
+
+
+def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
+    rig = Rig(problem, source)
+    with HarnessProcess(sandbox, rig) as harness:
+        try:
+            loaded = harness.load()[1]
+        except Unloadable as error:
+            return Audit(None, (Flaw.of("it cannot be loaded", str(error)),))
+        parts = frozenset(part for part in PARTS if part in loaded["parts"]) | parts_of(problem)
+        if "generate" not in parts:
+            return Audit(None, (Flaw("it does not define generate(rng, size)"),))
+        known = _examples_as_cases(harness, problem)
+        if rig.home:  # a library's function is general, and a harness may test a part of it
+            known = [item for item in known if _is_covered(harness, item)]
+        in_place = _in_place(harness, problem, known)
+    solved = [item for item in known if _shows_the_output(problem, item, in_place)]
+    outputs = [_output(problem, item) for item in solved]
+    rig = replace(
+        rig,
+        parts=parts,
+        edges=loaded["edges"],
+        examples=tuple(item.case.data for item in known),
+        solved=tuple(map(with_answer, (item.case for item in solved), outputs)),
+        in_place=in_place,
+        wants_container=not in_place and _wants_container(problem, outputs),
+        defaults=stubs.literal_defaults(problem.function)
+        if problem.function and not rig.home
+        else (),
+    )
+    with HarnessProcess(sandbox, rig) as harness:
+        against = _Examiner(harness, Comparer(sandbox, rig, harness), rig, known).contradictions()
+    if problem.reference and (flaw := against.get("reference")):  # they asked for this very one
+        evidence = " ".join(flaw.evidence.split())
+        evidence = evidence if len(evidence) < 300 else f"{evidence[:140]} ... {evidence[-140:]}"
+        advice = ". If both are right, give --checker." * rig.may_differ
+        raise InputError(f"Your reference fails an example; {evidence.replace('`', '')}{advice}")
+    rig = replace(rig, parts=parts.difference(against), dropped=frozenset(against))
+    if "valid" in against and not rig.oracles:  # it has misread even the form of the input
+        return Audit(None, tuple(against.values()))
+    inspected, flaws = variety.inspect(sandbox, rig)
+    if not parts & {"reference", "check"} and not rig.oracles:
+        flaws.append(Flaw(NO_ORACLE))
+    return Audit(inspected, (*against.values(), *flaws))
+
+
+def _examples_as_cases(harness: HarnessProcess, problem: Problem) -> list[_Known]:
+    known = []
+    short = [example for example in problem.examples if len(example.input) <= _LONGEST_EXAMPLE]
+    for example in short[:_MOST_EXAMPLES]:
+        reading = harness.read(example.input)
+        for data in reading.calls[:1]:
+            if case := harness.case({"case": data}, Origin.KEPT):
+                is_output = reading.is_result or bool(reading.is_argument)
+                known.append(_Known(example, case, is_output, reading.is_argument[:1]))
+    return known
+
+
+def _is_covered(harness: HarnessProcess, item: _Known) -> bool:
+    reply = harness.ask("vet", json.loads(item.case.data))
+    return "invalid" not in reply and not trouble(reply)
+
+
+def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) -> tuple[int, ...]:
+    """Which arguments are the output: by the examples, the reference, or a `-> None`."""
+    if not problem.function:
+        return ()
+    if shown := [item.in_place for item in known if item.in_place]:
+        return shown[0]
+    if any(item.is_output and _is_value(item.example.output) for item in known):
+        return ()
+    changed: set[int] = set()
+    cases = []
+    for reply in harness.replies([("generate", seed, 4, False) for seed in range(20)]):
+        if "ended" in reply:
+            break
+        if case := harness.case(reply, Origin.GENERATED):
+            cases.append(case)
+            if isinstance(indices := reply.get("changed"), list):
+                changed.update(n for n in range(len(case.value)) if n in indices)
+    answers = {
+        case.expected for case in cases if case.expected and b'"raised"' not in case.expected
+    }
+    if changed and answers == {wire.dump({"value": None})}:
+        return tuple(sorted(changed))
+    definition = stubs.signature(problem.function)
+    if cases and definition and definition.returns and ast.unparse(definition.returns) == "None":
+        arguments = enumerate(cases[0].value)
+        mutable = (list, dict, set, Expression)
+        return tuple(n for n, value in arguments if isinstance(value, mutable))[:1]
+    return ()
+
+
+def _shows_the_output(problem: Problem, item: _Known, in_place: tuple[int, ...]) -> bool:
+    raises = problem.function and item.example.output.startswith("raises ")
+    return not raises and item.is_output and bool(in_place) == bool(item.in_place)
+
+
+def _output(problem: Problem, item: _Known) -> Any:
+    output = item.example.output
+    return ast.literal_eval(output.strip()) if problem.function else output
+
+
+def _wants_container(problem: Problem, outputs: list[Any]) -> bool:
+    if not problem.function or (problem.home and problem.home.earlier):
+        return False
+    is_shown = any(isinstance(output, list | tuple | set) for output in outputs)
+    return is_shown or stubs.promises_a_container(problem.function)
+
+
+def _is_value(output: str) -> bool:
+    return output.strip() != "None" and not output.startswith("raises ")
+
+
+@dataclass
+class _Examiner:
+    harness: HarnessProcess
+    comparer: Comparer
+    rig: Rig
+    known: list[_Known]
+
+    def contradictions(self) -> dict[str, Flaw]:
+        """For each part that an example contradicts, the first such example."""
+        found = {}
+        tests = {"valid": self._valid, "reference": self._reference, "check": self._check}
+        if self.rig.home and self.rig.home.earlier:  # it is meant to be compared, right or wrong
+            del tests["reference"]
+        for part, test in tests.items():
+            time_outs = 0
+            for item in self.known if part in self.rig.parts else ():
+                reply, objection = test(item)
+                time_outs += is_overwhelmed(reply)
+                if objection and not is_overwhelmed(reply):
+                    summary = f"`{part}` contradicts {item.example.name}, so it is dropped"
+                    facts = f"input:\n{item.example.input}\nexpected:\n{item.example.output}"
+                    found[part] = Flaw(summary, f"{excerpt(facts)}\n{excerpt(objection)}")
+                if part in found or time_outs >= _MOST_TIME_OUTS:
+                    break
+            if part == "check" and time_outs >= min(_MOST_TIME_OUTS, len(self.known) or 1):
+                found[part] = Flaw("`check` does not end on the examples, so it is dropped")
+        return found
+
+    def _valid(self, item: _Known) -> tuple[wire.Message, str | None]:
+        reply = self.harness.ask("validate", json.loads(item.case.data))
+        if item.example.output.startswith("raises ") and self.rig.problem.function:
+            return reply, None  # it may fairly call such an input invalid
+        return reply, "`valid` rejects it" if "invalid" in reply else trouble(reply)
+
+    def _reference(self, item: _Known) -> tuple[wire.Message, str | None]:
+        data, wanted = json.loads(item.case.data), item.example.output.strip()
+        order = ("answer", data) if item.is_output else ("imitate", item.example.input)
+        reply = self.harness.ask(*order)
+        if self.rig.problem.function and wanted.startswith("raises "):
+            raised = Raised.of(reply) or self._answer(reply).raised
+            kind = wanted.split()[1].rpartition(".")[2]
+            return reply, None if raised and kind in raised.kinds else "`reference` does not"
+        if (crash := trouble(reply)) or "expected" not in reply:
+            return reply, crash  # a stdin reference may decline a case by returning None
+        try:
+            given = self._answer(reply).value()
+        except ProgramFailed:
+            return reply, "`reference` raises an exception"
+        shown = _output(self.rig.problem, item)
+        if self.comparer.agree(item.case, shown, given, noise_in_example(shown)):
+            return reply, None
+        may_differ = self.rig.may_differ and "check" in self.rig.parts and item.is_output
+        if may_differ and not trouble(self.harness.ask(*check_order(item.case, given))):
+            return reply, None
+        return reply, f"`reference` gives:\n{self.rig.shown(given)}"
+
+    def _check(self, item: _Known) -> tuple[wire.Message, str | None]:
+        if not _shows_the_output(self.rig.problem, item, self.rig.in_place):
+            return {}, None
+        reply = self.harness.ask(*check_order(item.case, _output(self.rig.problem, item)))
+        return reply, trouble(reply)
+
+    def _answer(self, reply: wire.Message) -> Answer:
+        return Answer(json.dumps(reply.get("expected")).encode())

@@ -1,0 +1,203 @@
+"""Small random changes to known cases. They know no constraint, so `valid` must vouch for them."""
+
+import contextlib
+import math
+import random
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from solidcoder.core.problem import Problem
+
+_INTEGER = re.compile(r"-?\d{1,30}")
+_POWER = re.compile(r"\b(2|10) ?(?:\^|\*\*) ?\{?(\d\d?)\b")
+_QUOTED = re.compile(r"""['"`]([^'"`\n]{1,12})['"`]""")
+
+
+class Mutator:
+    """Its material is what the statement and the known cases hold, and nothing foreign to them."""
+
+    def __init__(self, rng: random.Random, problem: Problem, cases: Iterable[Any]) -> None:
+        self._rng, self._is_function = rng, bool(problem.function)
+        leaves = [leaf for case in cases for leaf in _leaves(case)]
+        self._texts = [leaf for leaf in leaves if isinstance(leaf, str) and leaf] or ["a"]
+        if not self._is_function:
+            words = (word for text in self._texts for word in text.split())
+            self._texts = [word for word in words if not _is_number(word)] or ["a"]
+        self._quoted = _QUOTED.findall(problem.statement)
+        self._numbers = [int(text) for text in _INTEGER.findall(problem.statement)]
+        self._numbers += [int(a) ** int(b) for a, b in _POWER.findall(problem.statement)]
+        self._numbers += [0, 1]
+
+    def mutate(self, case: Any) -> Any:
+        for _ in range(self._rng.choice((1, 1, 2, 3))):
+            case = self._arguments(case) if self._is_function else self._stdin(case)
+        return case
+
+    def _arguments(self, arguments: list[Any]) -> list[Any]:
+        if not arguments:
+            return arguments
+        changed, index = list(arguments), self._rng.randrange(len(arguments))
+        twins = [other for other in arguments if type(other) is type(changed[index])]
+        if len(twins) > 1 and self._rng.random() < 0.15:
+            changed[index] = self._rng.choice(twins)
+        else:
+            changed[index] = self._value(changed[index])
+        return changed
+
+    def _value(self, value: Any) -> Any:
+        match value:
+            case bool():
+                return not value
+            case int():
+                return self._integer(value)
+            case float():
+                return self._float(value)
+            case str():
+                return self._text(value)
+            case list():
+                return self._items(value)
+            case tuple():  # usually a record, whose length is fixed
+                return tuple(self._arguments(list(value)))
+            case dict() | set():
+                pairs = list(value.items()) if isinstance(value, dict) else sorted(value, key=repr)
+                with contextlib.suppress(TypeError):
+                    return type(value)(self._items(pairs))
+        return value
+
+    def _integer(self, value: int) -> int:
+        rng = self._rng
+        step = rng.choice((-1, 0, 1))
+        return rng.choice(
+            (
+                value + rng.choice((-2, -1, 1, 2)),
+                value + rng.randint(-10, 10),
+                rng.choice(self._numbers) + step,
+                rng.choice((0, 1, -1, -value)),
+                rng.choice((value * 2, value // 2, value * 10, value // 10)) + step,
+                rng.choice((2, 10)) ** rng.randint(1, 6) + step,
+                value * value + step if abs(value) < 10**9 else value - 1,
+            )
+        )
+
+    def _float(self, value: float) -> float:
+        if not math.isfinite(value):
+            return 0.0
+        rng = self._rng
+        near = value + rng.choice((-1, -0.5, -0.25, 0.25, 0.5, 1))
+        return rng.choice((near, near, -value, value * 2, value / 2, float(round(value)), 0.0))
+
+    def _text(self, text: str) -> str:
+        rng = self._rng
+        start = rng.choice((0, len(text), rng.randint(0, len(text)), rng.randint(0, len(text))))
+        end = min(len(text), start + rng.choice((0, 1, 1, 2, 5)))
+        donor = rng.choice(self._texts)
+        cut = rng.randrange(len(donor))
+        piece = rng.choice(
+            (
+                "",
+                donor[cut],
+                donor[cut : cut + rng.randint(2, 8)],
+                text[start:end] * rng.choice((2, 3)),
+                text[start:end].swapcase(),
+                rng.choice(text or donor),
+                rng.choice(self._quoted or donor),
+            )
+        )
+        return text[:start] + piece + text[end:]
+
+    def _items(self, given: list[Any]) -> list[Any]:
+        if not given:
+            return given
+        rng, items = self._rng, list(given)
+        here, there = rng.randrange(len(items)), rng.randrange(len(items))
+        match rng.randrange(9):
+            case 0:
+                del items[here]
+            case 1:
+                items.insert(there, items[here])
+            case 2:
+                items.insert(rng.randint(0, len(items)), self._value(items[here]))
+            case 3:
+                items[here], items[there] = items[there], items[here]
+            case 4:
+                items[here] = items[there]
+            case 5:
+                with contextlib.suppress(TypeError):
+                    items.sort(reverse=rng.random() < 0.5)
+            case 6:
+                items += items[:: rng.choice((1, -1))][:20]
+            case _:
+                items[here] = self._value(items[here])
+        return items
+
+    def _stdin(self, text: str) -> str:
+        """`valid` seldom looks at line breaks, so a count changes only with what it counts."""
+        lines = [line.split(" ") for line in text.splitlines()]
+        if not lines:
+            return text
+        row = self._rng.randrange(len(lines))
+        tokens = lines[row]
+        column = self._rng.randrange(len(tokens))
+        word = tokens[column]
+        is_a_list = all(map(_is_number, tokens)) and not _holds_counts(lines, row)
+        if is_a_list and self._rng.random() < 0.25:
+            items = self._items(list(map(int, tokens)))
+            if _recount(lines, row, len(tokens), len(items)):
+                lines[row] = list(map(str, items))
+        elif _is_a_count(lines, row, column):
+            pass
+        elif _is_number(word):
+            copies = len(tokens) > 1 and self._rng.random() < 0.25
+            tokens[column] = self._rng.choice(tokens) if copies else str(self._integer(int(word)))
+        elif (new := self._text(word)).split() == [new] and (
+            len(lines) == 1 or _recount(lines, row, len(word), len(new))
+        ):
+            tokens[column] = new
+        return "".join(" ".join(line) + "\n" for line in lines)
+
+
+def _is_number(word: str) -> bool:
+    return bool(_INTEGER.fullmatch(word)) and str(int(word)) == word and len(word) < 20
+
+
+def _lengths(line: list[str]) -> set[int]:
+    return {len(line), len(line[0])}
+
+
+def _recount(lines: list[list[str]], row: int, old: int, new: int) -> bool:
+    """Change the earlier token that gives this line's length. False unless just one can be it."""
+    if old == new or not new:
+        return bool(new)
+    places = [(r, n) for r in range(row) for n, word in enumerate(lines[r]) if word == str(old)]
+    if len(places) != 1 or sum(old in _lengths(line) for line in lines[1:]) != 1:
+        return False
+    above, column = places[0]
+    if old in (1, len(lines) - 1 - above):
+        return False  # it may as well count lines
+    lines[above][column] = str(new)
+    return True
+
+
+def _holds_counts(lines: list[list[str]], row: int) -> bool:
+    return len(lines[row]) < 8 and any(_is_a_count(lines, row, n) for n in range(len(lines[row])))
+
+
+def _is_a_count(lines: list[list[str]], row: int, column: int) -> bool:
+    """Could it be the length of a later line, of the rest of its own, or a number of lines?"""
+    own, later = lines[row], lines[row + 1 :]
+    counts = {length for line in later[:50] for length in _lengths(line)}
+    if column == 0 and len(own) > 2:
+        counts.add(len(own) - 1)
+    if later and (row == 0 or len(own) == 1):
+        counts.update(range(len(later) + 2))
+    return own[column].isdecimal() and own[column] in map(str, counts)
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple | set | dict):
+        items = value.items() if isinstance(value, dict) else value
+        for item in sorted(items, key=repr) if isinstance(value, set) else items:
+            yield from _leaves(item)
+    else:
+        yield value

@@ -1,0 +1,226 @@
+"""Judge a program's outputs by the harness's reference and check, and the user's checker."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from solidcoder.core.outcomes import Verdict
+from solidcoder.core.problem import Example
+from solidcoder.core.results import Counterexample, Kind
+from solidcoder.execution.judge import checker, corruption
+from solidcoder.execution.judge.attack_source import statement_at
+from solidcoder.execution.judge.cases import is_malformed
+from solidcoder.execution.judge.excerpts import excerpt
+from solidcoder.execution.judge.failures import ProgramFailed
+from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.guest import values, wire
+from solidcoder.execution.sandbox.scripts import Raised
+from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.comparing import Comparer
+from solidcoder.search.fuzzing.doubts import Doubter
+from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess, Order
+from solidcoder.search.fuzzing.subject import Output
+
+_HARNESS_LINE = re.compile(r'"harness\.py", line (\d{1,9})')
+_MOST_HANGS = 3
+_CHECKER_SECONDS, _CHECKER_DOUBTS = 3.0, 8  # for a wave: each question takes it a process
+_DRAINED = "The function returns an iterator, and was judged by what that yields."
+
+
+class Passed(Enum):
+    CHECKED = "the reference would have noticed a wrong output"
+    PINNED = "an oracle with no answer to go by refused the outputs near this one"
+    UNCHECKED = "no oracle would have noticed"
+    CHECK_BROKE = "`check` crashed or hung"
+
+
+@dataclass(frozen=True)
+class Failure:
+    case: Case
+    shown: Counterexample
+    by_sanitizer: bool = False  # the usual build passes the case
+    by_checker: bool = False  # the user's, whoever wrote the harness
+    is_cold: bool = False  # a process that has run other cases may pass it
+    may_be_right: bool = False  # it only differs, where several answers are allowed
+
+
+Judgement = Passed | Failure
+
+
+class Oracle:
+    def __init__(self, sandbox: Sandbox, rig: Rig, harness: HarnessProcess) -> None:
+        self._sandbox, self._rig, self._harness = sandbox, rig, harness
+        self._comparer = Comparer(sandbox, rig, harness)
+        self._doubter = Doubter(sandbox, rig, harness)
+        self._notices: bool | None = None
+        self.notes, self.doubts = self._comparer.notes, self._doubter.doubts
+        self.excused: Failure | None = None  # the reference differs, and `check` accepts it
+
+    def judge(self, case: Case, output: Output, seconds: float = PATIENCE) -> Judgement:
+        return self.judge_all([case], [output], seconds)[0]
+
+    def judge_all(
+        self, cases: Sequence[Case], outputs: Sequence[Output], seconds: float = PATIENCE
+    ) -> list[Judgement]:
+        judgements, oracles = list(map(self._by_reference, cases, outputs)), self._rig.oracles
+        if "check" not in oracles and "checker" not in oracles:
+            return judgements
+        accepted = {
+            index: _drained(output.value())
+            for index, (judgement, output) in enumerate(zip(judgements, outputs, strict=True))
+            if isinstance(judgement, Passed) or judgement.may_be_right
+            if isinstance(output, Answer) and not output.raised
+        }
+        objections: dict[int, Judgement] = {}
+        if "check" in oracles:
+            objections |= self._by_check(cases, accepted, seconds)
+        if "checker" in oracles:
+            objections |= self._by_checker(cases, accepted)
+        for index, objection in objections.items():
+            del accepted[index]
+            if isinstance(objection, Failure) or judgements[index] is Passed.UNCHECKED:
+                judgements[index] = objection
+        for index in accepted:
+            if isinstance(difference := judgements[index], Failure):
+                self.excused, judgements[index] = self.excused or difference, Passed.UNCHECKED
+        doubted = [n for n in accepted if judgements[n] is Passed.UNCHECKED or self._rig.may_differ]
+        if "check" not in oracles:
+            doubted = doubted[:: max(1, len(doubted) // _CHECKER_DOUBTS)]
+        pinned = self._doubter.pinned([(cases[n], accepted[n]) for n in doubted], seconds)
+        for index, is_pinned in zip(doubted, pinned, strict=True):
+            if is_pinned and judgements[index] is Passed.UNCHECKED:
+                judgements[index] = Passed.PINNED
+        return judgements
+
+    def _by_reference(self, case: Case, output: Output) -> Judgement:
+        if isinstance(output, Answer) and output.payload == case.expected:
+            return self._agreed(case)
+        wanted = Answer(case.expected) if case.expected else None
+        try:
+            if isinstance(output, ProgramFailed):
+                raise output
+            if wanted and wanted.raised and output.raised:
+                is_rewrite = self._rig.home and self._rig.home.earlier  # no subclass will do
+                if wanted.raised.kinds[0] in output.raised.kinds[: 1 if is_rewrite else None]:
+                    return Passed.CHECKED
+                actual = output.raised.traceback.rpartition("\n")[2]
+                return self._failure(case, Kind.REFERENCE, f"raises {actual}")
+            if not wanted and output.raised and self._is_foreseen(output.raised):
+                return Passed.UNCHECKED
+            value = output.value()
+        except ProgramFailed as failed:
+            kind = Kind.TOO_SLOW if failed.verdict is Verdict.TIME_LIMIT else Kind.CRASH
+            return self._failure(case, kind, failed.actual, failed.detail, failed.verdict)
+        if isinstance(value, values.Yielded):
+            if self._rig.wants_container:
+                return self._offence(case, "a list or the like, as the problem promises", value)
+            self.notes.add(_DRAINED)
+            value = value.items
+        if not wanted:
+            return Passed.UNCHECKED
+        if wanted.raised:
+            return self._failure(case, Kind.REFERENCE, self._rig.shown(value))
+        if self._comparer.agree(case, wanted.value(), value):
+            return self._agreed(case)
+        where = self._comparer.first_difference(case, wanted.value(), value)
+        failure = self._failure(case, Kind.REFERENCE, self._rig.shown(value), where)
+        return replace(failure, may_be_right=self._rig.may_differ)
+
+    def _is_foreseen(self, raised: Raised) -> bool:
+        """With no reference to ask, an exception that the problem names may be the right answer."""
+        problem = self._rig.problem
+        texts = [problem.statement, *(example.output for example in problem.examples)]
+        name = rf"\b{re.escape(raised.kinds[0])}\b" if raised.kinds else ""
+        return bool(name) and any(re.search(name, text) for text in texts)
+
+    def _agreed(self, case: Case) -> Passed:
+        """A checker that accepts anything, or a huge tolerance, leaves the reference blind."""
+        if not self._notices and case.expected and not (wanted := Answer(case.expected)).raised:
+            right, rules = wanted.value(), self._rig.problem.rules
+            wrong = corruption.near_misses(right, (), rules) + [None] * bool(self._rig.home)
+            comparer = Comparer(self._sandbox, self._rig, self._harness)
+            self._notices = not all(comparer.agree(case, right, value) for value in wrong)
+        return Passed.CHECKED if self._notices else Passed.UNCHECKED
+
+    def _by_check(
+        self, cases: Sequence[Case], outputs: dict[int, Any], seconds: float
+    ) -> dict[int, Judgement]:
+        """For those that it does not accept."""
+        orders = [check_order(cases[index], output) for index, output in outputs.items()]
+        found, hangs, replies = {}, 0, self._harness.replies(orders, seconds)
+        for index, output in outputs.items():
+            reply = next(replies) if hangs < _MOST_HANGS else {"ended": "it was not asked"}
+            hangs += "ended" in reply
+            if "ended" in reply or "raised" in reply:
+                found[index] = self._objection(cases[index], output, reply)
+        replies.close()
+        return found
+
+    def _objection(self, case: Case, output: Any, reply: wire.Message) -> Judgement:
+        if not (raised := Raised.of(reply)):
+            return Passed.CHECK_BROKE
+        if "AssertionError" in raised.kinds or reply.get("objects"):
+            lines = _HARNESS_LINE.findall(raised.traceback)
+            claim = statement_at(self._rig.source, int(lines[-1])) if lines else "check(...)"
+            detail = raised.traceback.rpartition(raised.kinds[0])[2].removeprefix(": ")
+            return self._offence(case, claim, output, detail)
+        if is_malformed(self._rig.problem, output) and not self._rig.in_place:
+            return self._offence(case, "an output in the form of the examples", output)
+        return Passed.CHECK_BROKE
+
+    def _by_checker(self, cases: Sequence[Case], outputs: dict[int, Any]) -> dict[int, Judgement]:
+        """Likewise. There is no right answer to give it, so the output stands for that too."""
+        rule, deadline = self._rig.problem.rules.checker, time.monotonic() + _CHECKER_SECONDS
+        assert rule
+        found: dict[int, Judgement] = {}
+        for index, output in outputs.items():
+            if time.monotonic() > deadline:
+                found[index] = Passed.UNCHECKED
+                continue
+            example = Example("a case", self._rig.text(cases[index]), self._rig.shown(output))
+            try:
+                said = checker.objection(self._sandbox, rule, example, example.output)
+            except checker.AnswerRefused as refusal:
+                said = str(refusal)
+            if said:
+                failure = self._offence(cases[index], "what the checker accepts", output, said)
+                found[index] = replace(failure, by_checker=True)
+        return found
+
+    def wanted(self, case: Case) -> str:
+        """The reference's answer as an example's output would be written, if there is one."""
+        if not case.expected:
+            return ""
+        answer = Answer(case.expected)
+        if answer.raised:
+            return f"raises {answer.raised.kinds[0]}"
+        return self._rig.shown(answer.value())
+
+    def _offence(self, case: Case, claim: str, output: Any, detail: str = "") -> Failure:
+        texts = map(excerpt, (claim, self._rig.shown(output), detail))
+        shown = Counterexample(Kind.PROPERTY, Verdict.WRONG_ANSWER, self._rig.text(case), *texts)
+        return Failure(case, shown)
+
+    def _failure(
+        self,
+        case: Case,
+        kind: Kind,
+        actual: str,
+        detail: str = "",
+        verdict: Verdict = Verdict.WRONG_ANSWER,
+    ) -> Failure:
+        texts = map(excerpt, (self.wanted(case), actual, detail))
+        return Failure(case, Counterexample(kind, verdict, self._rig.text(case), *texts))
+
+
+def check_order(case: Case, output: Any) -> Order:
+    return ("check", json.loads(case.data), values.encode(output))
+
+
+def _drained(output: Any) -> Any:
+    return output.items if isinstance(output, values.Yielded) else output

@@ -1,0 +1,103 @@
+"""Run one case alone, in new processes: to confirm a failure, to test, or to watch the values."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import KeptCase
+from solidcoder.core.results import Kind
+from solidcoder.execution.judge.denials import caught_denial
+from solidcoder.execution.judge.excerpts import excerpt
+from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.harness import HarnessProcess
+from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
+from solidcoder.search.fuzzing.sanitizing import Sanitizer
+from solidcoder.search.fuzzing.shrinking import Shrinker
+from solidcoder.search.fuzzing.subject import Subject
+
+_MOST_CONFIRMED = 4
+CHECK_SECONDS = 10.0
+
+
+def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement, Outcome]:
+    with Subject(sandbox, rig, code) as subject:
+        output = subject.output(case)
+    with HarnessProcess(sandbox, rig) as harness:
+        oracle = Oracle(sandbox, rig, harness)
+        judgement = oracle.judge(case, output, CHECK_SECONDS)
+        judgement = Sanitizer(sandbox, rig, code, oracle).review(case, judgement)
+    if isinstance(judgement, Failure) and rig.problem.function:
+        call, shown = f'{{"call": {case.data}}}'.encode(), judgement.shown
+        if caught := caught_denial(sandbox, rig.problem, code, call, shown.verdict):
+            judgement = Failure(case, replace(shown, verdict=Verdict.DENIED, detail=caught))
+    expected, detail = excerpt(oracle.wanted(case)), ""
+    if isinstance(judgement, Failure):
+        shown = judgement.shown
+        verdict, expected, actual, detail = (
+            shown.verdict,
+            shown.expected,
+            shown.actual,
+            shown.detail,
+        )
+    else:
+        assert isinstance(output, Answer)
+        verdict, actual = Verdict.PASSED, expected if output.raised else rig.shown(output.value())
+        if judgement is Passed.CHECK_BROKE:
+            verdict, detail = Verdict.BROKEN_TEST, judgement.value
+        elif judgement is Passed.UNCHECKED and rig.dropped & {"reference", "check"}:
+            verdict, detail = Verdict.BROKEN_TEST, "the harness contradicts an example"
+    text, cost = rig.text(case), subject.cost
+    texts = (excerpt(text), expected, excerpt(actual), detail)
+    checked = int(judgement in (Passed.CHECKED, Passed.PINNED))
+    test = KeptCase("", text)
+    return judgement, Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
+
+
+def corner(sandbox: Sandbox, rig: Rig, code: str, failures: Sequence[Failure]) -> Failure | None:
+    """The smallest of the failures that happens again, shrunk. None if none happens again."""
+    by_size = sorted(failures, key=lambda failure: len(failure.case.data))
+    slow = [failure for failure in by_size if failure.shown.kind is Kind.TOO_SLOW]
+    others = [failure for failure in by_size if failure.shown.kind is not Kind.TOO_SLOW]
+    found = []
+    for is_edge in (True, False):  # an edge case cannot be shrunk, so another may end up smaller
+        alike = [f for f in others if (f.case.origin is Origin.EDGE) == is_edge][:_MOST_CONFIRMED]
+        confirmed = (_again(sandbox, rig, code, failure) for failure in alike)
+        if failure := next(filter(None, confirmed), None):
+            found.append(_shrunk(sandbox, rig, code, failure))
+    # A time-out was run twice when it was found.
+    return min(found or slow[:1], key=lambda failure: len(failure.case.data), default=None)
+
+
+def _again(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure | None:
+    if not is_steady(sandbox, rig, failure.case):
+        return None
+    judgement = replay(sandbox, rig, code, failure.case)[0]
+    return replace(judgement, is_cold=failure.is_cold) if isinstance(judgement, Failure) else None
+
+
+def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
+    if failure.case.origin is Origin.EDGE:
+        return failure
+    with HarnessProcess(sandbox, rig) as harness, Subject(sandbox, rig, code) as subject:
+        oracle = Oracle(sandbox, rig, harness)
+
+        def judge(case: Case, seconds: float) -> Judgement:
+            subject.seconds = min(subject.seconds, seconds)
+            return oracle.judge(case, (subject.alone if failure.is_cold else subject.output)(case))
+
+        harness.warm_up()
+        subject.warm_up()
+        sanitize = Sanitizer(sandbox, rig, code, oracle).failure
+        shrinker = Shrinker(rig, harness, sanitize if failure.by_sanitizer else judge, failure)
+        smallest = shrinker.shrink()
+    return _again(sandbox, rig, code, smallest) or failure
+
+
+def is_steady(sandbox: Sandbox, rig: Rig, case: Case) -> bool:
+    """Does the reference give the same answer when it is asked again, alone?"""
+    with HarnessProcess(sandbox, rig) as harness:
+        again = harness.case(harness.ask("vet", json.loads(case.data), seconds=3), case.origin)
+    return again is not None and again.expected == case.expected

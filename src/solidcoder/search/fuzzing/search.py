@@ -1,0 +1,264 @@
+"""Search for an input that breaks a program: wave after wave, and then the largest case."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from solidcoder.core.languages import PYTHON
+from solidcoder.core.outcomes import Search, Verdict, count
+from solidcoder.core.problem import Program
+from solidcoder.core.results import Kind
+from solidcoder.execution.judge import sanitizers
+from solidcoder.execution.judge.failures import limits_of
+from solidcoder.execution.sandbox.pool import Jobs
+from solidcoder.search.fuzzing import coverage, replaying, waves
+from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Origin, Rig
+from solidcoder.search.fuzzing.doubts import Doubts, laxity
+from solidcoder.search.fuzzing.oracle import Failure, Passed
+from solidcoder.search.fuzzing.trying import Tried, gist_of, try_cases
+
+BACKSTOP_SECONDS = 20.0
+_MOST_CASES = 5_000_000  # their hashes are kept
+_MOST_COMPARED = 20_000
+_LATER_SANITIZED = 20  # after the first cycle, one case in so many: each costs four plain runs
+
+
+class Corpus:
+    """One harness's cases for one seed. They are drawn once, however many programs face them."""
+
+    def __init__(self, pool: Jobs, rig: Rig, seed: int, seconds: float | None) -> None:
+        """With `seconds`, a search goes on for that long. Without, it ends after one cycle."""
+        self.pool, self.rig, self._seed, self.seconds = pool, rig, seed, seconds
+        self._waves: dict[int, asyncio.Future[waves.Wave]] = {}
+        self._largest: asyncio.Future[Case | str] | None = None
+
+    async def wave(self, number: int) -> waves.Wave:
+        seconds = min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
+        amount = waves.size_of(self.rig, number)
+        arguments = (waves.draw, self.rig, self._seed, number, amount, seconds)
+        if number >= waves.WAVES_A_CYCLE:  # a long search would fill the memory with these
+            return await self.pool.run(*arguments)
+        if number not in self._waves:
+            self._waves[number] = asyncio.ensure_future(self.pool.run(*arguments))
+        return await self._waves[number]
+
+    async def largest(self) -> Case | str:
+        self._largest = self._largest or asyncio.ensure_future(
+            self.pool.run(waves.draw_largest, self.rig, self._seed)
+        )
+        return await self._largest
+
+
+@dataclass
+class Searched:
+    """What a search saw. Who is to blame for it is for others to say."""
+
+    search: Search
+    failure: Failure | None = None
+    unrepeatable: Failure | None = None  # the program failed it once, and passed it on replay
+    failures: int = 0  # in the wave that ended the search
+    crashed_on_all: bool = False
+    check_broke: int = 0  # cases on which `check` crashed or hung, and nothing else judged
+    broke_on: str = ""
+    lax: str | None = None  # why what `check` or the checker accepted does not count
+    is_check_proven: bool = False
+    excused: Failure | None = None  # the reference differs, and `check` accepts it
+    is_slow: bool = False  # on a case that only earns a note
+    notes: list[str] = field(default_factory=list)
+    behaviour: dict[str, str] = field(default_factory=dict)  # gists of outputs that did not pass
+
+
+async def search(
+    corpus: Corpus,
+    program: Program,
+    *,
+    rivals: int = 0,
+    progress: Callable[[Searched], None] = lambda so_far: None,
+) -> Searched:
+    """`rivals` is the number of other programs that share the pool, and will be compared."""
+    hunt = _Hunt(corpus, program, comparing=rivals > 0)
+    await hunt.prepare()
+    lanes = max(1, corpus.pool.size // (1 + rivals))
+    while numbers := hunt.next_waves(lanes):
+        await hunt.face(numbers)
+        progress(hunt.found)
+    if not hunt.found.failure and "largest" in corpus.rig.parts:
+        await hunt.face_largest()
+    await hunt.doubt()
+    return hunt.finish()
+
+
+class _Hunt:
+    def __init__(self, corpus: Corpus, program: Program, *, comparing: bool) -> None:
+        self._corpus, self._code, self._comparing = corpus, program.code, comparing
+        self._pool, self._rig = corpus.pool, corpus.rig.in_language(program.language)
+        self._sanitizing = sanitizers.applies(self._rig.problem)
+        self._seen = set(map(hash, self._rig.examples))
+        self._unreached = None
+        if program.language == PYTHON:
+            self._unreached = coverage.lines_of(program.code, self._rig.problem.function)
+        self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
+        self._number = self._last_fruitful = 0
+        self._cut_short = False
+        self._skipped: list[str] = []
+        self._doubts, self._pinned = Doubts(), 0
+        self.found = Searched(Search(oracles=self._rig.oracles))
+
+    async def prepare(self) -> None:
+        """Build with sanitizers now, so that it takes none of the search's time."""
+        job = (sanitizers.obstacle, self._rig.problem, self._code)
+        if self._sanitizing and (reason := await self._pool.run(*job)):
+            self._sanitizing = False
+            self.found.notes.append(f"It could not be run with sanitizers: {reason}")
+
+    def next_waves(self, lanes: int) -> range:
+        end = self._number + lanes
+        if not self._corpus.seconds:
+            end = min(end, waves.WAVES_A_CYCLE)
+        exhausted = self._number - self._last_fruitful > waves.WAVES_A_CYCLE
+        if self.found.failure or exhausted or len(self._seen) > _MOST_CASES:
+            return range(0)
+        if self._seconds_left <= 0:
+            self._cut_short |= end > self._number
+            return range(0)
+        numbers, self._number = range(self._number, end), end
+        return numbers
+
+    async def face(self, numbers: range) -> None:
+        """The waves run side by side and count in order, so the cores do not change the result."""
+        drawn = await asyncio.gather(*map(self._corpus.wave, numbers))
+        batches = [self._unseen(wave.cases) for wave in drawn]
+        self._seconds_left -= max(wave.seconds for wave in drawn)
+        self._cut_short |= any(wave.cut_short for wave in drawn)
+        self._skipped += (reason for wave in drawn for reason in wave.skipped)
+        results = await asyncio.gather(*map(self._try, numbers, batches))
+        self._seconds_left -= max(tried.seconds for tried in results)
+        for number, batch, tried in zip(numbers, batches, results, strict=True):
+            self._last_fruitful = number if batch else self._last_fruitful
+            self._cut_short |= tried.ran < len(batch)
+            self._count(tried)
+            if await self._is_cornered(tried):
+                return
+
+    def _unseen(self, cases: list[Case]) -> list[Case]:
+        unseen = [case for case in cases if hash(case.data) not in self._seen]
+        self._seen.update(hash(case.data) for case in unseen)
+        return unseen
+
+    async def _try(self, number: int, cases: list[Case]) -> Tried:
+        if not cases:
+            return Tried()
+        seconds = min(max(self._seconds_left, 0.5), BACKSTOP_SECONDS / 4)
+        how = (self._unreached or frozenset(), seconds, self._comparing, self.found.is_slow)
+        every = self._sanitizing * (1 if number < waves.WAVES_A_CYCLE else _LATER_SANITIZED)
+        return await self._pool.run(try_cases, self._rig, self._code, cases, *how, every)
+
+    def _count(self, tried: Tried) -> None:
+        found, search = self.found, self.found.search
+        found.search = replace(
+            search,
+            cases=search.cases + tried.ran,
+            checked_cases=search.checked_cases + tried.checked,
+            sanitized_cases=search.sanitized_cases + tried.sanitized,
+        )
+        self._doubts.add(tried.doubts)
+        self._pinned += tried.pinned
+        found.lax = "the search was stopped before its oracle was proven" if self._pinned else None
+        found.excused = found.excused or tried.excused
+        found.notes += sorted(tried.notes.difference(found.notes))
+        found.check_broke += tried.check_broke
+        found.broke_on = found.broke_on or tried.broke_on
+        self._unreached = self._unreached and self._unreached - tried.reached
+        if len(found.behaviour) < _MOST_COMPARED:
+            found.behaviour |= tried.unchecked
+
+    async def _is_cornered(self, tried: Tried) -> bool:
+        found = self.found
+        failures = [failure for failure in tried.failures if not self._only_noted(failure)]
+        if not failures:
+            return False
+        found.failure = await self._pool.run(replaying.corner, self._rig, self._code, failures)
+        if not found.failure:
+            smallest = min(failures, key=lambda failure: len(failure.case.data))
+            if await self._pool.run(replaying.is_steady, self._rig, smallest.case):
+                found.unrepeatable = found.unrepeatable or smallest
+            return False
+        found.failures = len(failures)
+        found.behaviour |= {failure.shown.input: gist_of(failure.shown) for failure in failures}
+        crashes = sum(failure.shown.kind is Kind.CRASH for failure in failures)
+        found.crashed_on_all = crashes == tried.ran == found.search.cases
+        return True
+
+    def _only_noted(self, failure: Failure) -> bool:
+        """Beyond the generator's small cases, only a limit that somebody stated can be broken."""
+        rules, verdict = self._rig.problem.rules, failure.shown.verdict
+        unstated = {
+            Verdict.TIME_LIMIT: rules.time_limit is None,
+            Verdict.MEMORY_LIMIT: rules.memory_limit is None,
+            Verdict.OUTPUT_LIMIT: True,
+        }
+        if failure.case.origin not in (Origin.MUTATED, Origin.LARGEST) or not unstated.get(verdict):
+            return False
+        if _is_tiny(failure.case):  # no method is that slow: it is a loop that never ends
+            return False
+        if not self.found.is_slow:
+            limits = limits_of(rules)
+            what = {
+                Verdict.TIME_LIMIT: f"takes over {limits.cpu_seconds:g} s",
+                Verdict.MEMORY_LIMIT: f"takes over {limits.memory_mb} MB",
+            }.get(verdict, "overruns the output limit")
+            where = "the largest case"
+            if failure.case.origin is Origin.MUTATED:
+                where = " ".join(failure.shown.input.split())[:80]
+            self.found.notes.append(
+                f"It {what} on {where}; no limit is stated, so that is allowed."
+            )
+        self.found.is_slow = True
+        return True
+
+    async def face_largest(self) -> None:
+        found = self.found
+        if isinstance(case := await self._corpus.largest(), str):
+            found.notes.append(f"The harness's largest case could not be used: {case}.")
+            return
+        judgement, outcome = await self._pool.run(replaying.replay, self._rig, self._code, case)
+        if self._unseen([case]):
+            passed = judgement is Passed.CHECKED, judgement is Passed.PINNED
+            self._count(Tried(1, *passed))
+        if not isinstance(judgement, Failure):
+            found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)
+        elif not self._only_noted(judgement):
+            again = (await self._pool.run(replaying.replay, self._rig, self._code, case))[0]
+            if isinstance(again, Failure):
+                found.failure, found.failures = again, 1
+                found.behaviour[again.shown.input] = gist_of(again.shown)
+
+    async def doubt(self) -> None:
+        """Count what `check` or the checker accepted, unless it proves lax."""
+        found = self.found
+        if not self._doubts.asked:
+            return
+        found.lax = await self._pool.run(laxity, self._rig, self._doubts)
+        found.is_check_proven = not found.lax
+        checked = found.search.checked_cases + self._pinned * found.is_check_proven
+        found.search = replace(found.search, checked_cases=checked)
+
+    def finish(self) -> Searched:
+        found = self.found
+        is_early = not self._corpus.seconds or self._number < waves.WAVES_A_CYCLE
+        is_hopeless = self._skipped and not found.search.cases
+        if self._cut_short and is_early and not (found.failure or is_hopeless):
+            found.notes.append("Time cut the search short; --seconds allows more.")
+        if (top := self._rig.top_size) < LARGEST_SIZE and not self._rig.problem.generator:
+            found.notes.append(f"The harness is slow, so its cases went up to size {top} only.")
+        if skipped := self._skipped:
+            found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")
+        # After a failure the search has stopped, and what it did not reach means little.
+        if self._unreached is not None and found.search.cases and not found.failure:
+            found.search = replace(found.search, unreached_lines=tuple(sorted(self._unreached)))
+        return found
+
+
+def _is_tiny(case: Case) -> bool:
+    return len(case.data) < 60 and not re.search(r"\d{3}|[3-9]\d|\de", case.data)

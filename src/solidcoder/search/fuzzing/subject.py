@@ -1,0 +1,123 @@
+"""The program under test, run on case after case."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.execution.judge.functions import Answer, FunctionProgram, Target, load_function
+from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.guest import values, wire
+from solidcoder.search.fuzzing.audited import Case, Rig
+
+Output = Answer | ProgramFailed
+_STATELESS = {"value": False}
+
+
+class Subject:
+    """A function keeps its process from case to case, until one ends it."""
+
+    def __init__(self, sandbox: Sandbox, rig: Rig, code: str, watch: str | None = None) -> None:
+        self._sandbox, self._rig, self._code, self._watch = sandbox, rig, code, watch
+        self._limits = limits_of(rig.problem.rules)
+        self._life = contextlib.ExitStack()
+        self._program: FunctionProgram | None = None
+        self.seconds = self._limits.cpu_seconds  # for each case; it may change between two
+        self.cost = Cost()
+        self.watches_state = False
+        self.seen: list[Any] = []  # by `watch`; whole only after the block
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(ProgramFailed):
+            if self._program and self._watch:
+                self._note(self._program.seen())
+        self._end()
+
+    def warm_up(self) -> None:
+        """Load a function before a clock starts. If that fails, it does again on the first case."""
+        if self._rig.problem.function and not self._program:
+            with contextlib.suppress(ProgramFailed):
+                self._program = self._load()
+
+    def alone(self, case: Case) -> Output:
+        """In a process that has run no other case."""
+        self._end()
+        return self.output(case)
+
+    def keeps_state(self) -> bool | None:
+        """Did the last batch of calls leave anything behind? None: its process has ended."""
+        if not self._rig.problem.function:
+            return False
+        try:
+            if self._program:
+                self._program.allow(self._limits.cpu_seconds)
+                return self._program.ask(wire.dump({"keeps_state": True})).message != _STATELESS
+        except ProgramFailed:
+            self._end()
+        return None
+
+    def output(self, case: Case) -> Output:
+        return next(self.outputs([case]))
+
+    def outputs(self, cases: Sequence[Case]) -> Iterator[Output]:
+        return self._calls(cases) if self._rig.problem.function else map(self._run, cases)
+
+    def _run(self, case: Case) -> Output:
+        limits = replace(self._limits, cpu_seconds=self.seconds)
+        program = StdinProgram.of(self._sandbox, self._rig.problem, self._code, self.cost, limits)
+        program.watch = self._watch
+        try:
+            return Answer(wire.dump({"value": program.run(case.value)}))
+        except ProgramFailed as failure:
+            return failure
+        finally:
+            self._note(program.seen)
+
+    def _calls(self, cases: Sequence[Case]) -> Iterator[Output]:
+        done, program = 0, None
+        try:
+            while done < len(cases):
+                output: Output
+                try:
+                    if program:
+                        program.allow(self.seconds)
+                        output = program.answer()
+                    else:
+                        program = self._program = self._program or self._load()
+                        program.allow(self.seconds)
+                        output = program.ask(self._request(cases[done:]))
+                except ProgramFailed as failure:
+                    output, program = failure, None
+                    self._end()
+                done += 1
+                yield output
+        finally:
+            if done < len(cases):  # it is still at work on calls that nobody awaits
+                self._end()
+
+    def _load(self) -> FunctionProgram:
+        assert self._rig.problem.function
+        target = replace(Target.of(self._rig.problem.function), watch=self._watch)
+        loading = load_function(self._sandbox, target, self._code, self._limits, self.cost)
+        return self._life.enter_context(loading)
+
+    def _request(self, cases: Sequence[Case]) -> bytes:
+        rig, calls = self._rig, [case.data for case in cases]
+        if any(rig.defaults):
+            calls = [json.dumps(values.encode(rig.arguments(case))) for case in cases]
+        how = json.dumps({"in_place": rig.in_place, "watch_state": self.watches_state})
+        return f'{how[:-1]}, "calls": [{",".join(calls)}]}}'.encode()
+
+    def _end(self) -> None:
+        self._program = None
+        with contextlib.suppress(ProgramFailed):  # the case that it overran on has reported that
+            self._life.close()
+
+    def _note(self, seen: object) -> None:
+        self.seen += seen if isinstance(seen, list) else []

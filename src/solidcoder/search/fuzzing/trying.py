@@ -1,0 +1,185 @@
+"""Run a program on a wave of cases."""
+
+import re
+import time
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
+
+from solidcoder.core.outcomes import Verdict
+from solidcoder.core.results import Counterexample, Kind
+from solidcoder.execution.judge.excerpts import excerpt
+from solidcoder.execution.judge.failures import ProgramFailed, limits_of
+from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.search.fuzzing import coverage
+from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.doubts import Doubts, brief, spread
+from solidcoder.search.fuzzing.harness import HarnessProcess
+from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
+from solidcoder.search.fuzzing.sanitizing import Sanitizer
+from solidcoder.search.fuzzing.subject import Output, Subject
+
+_FIRST_ALLOWANCE = 0.25  # seconds; a slower case is run again, alone, with the whole limit
+_SANITIZED_ALLOWANCE = 1.0
+_MOST_OVERRUNS = 4
+_LEAST_COLD, _MOST_COLD, _COLD_SECONDS = 2, 40, 0.5  # for a wave
+_KEEPS_STATE = (
+    "It keeps state between calls, so only cases that ran in a process of their own count."
+)
+_OVERRUNS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
+_DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
+
+
+@dataclass
+class Tried:
+    ran: int = 0
+    checked: int = 0
+    pinned: int = 0  # they count as checked only if the oracle does not prove lax
+    sanitized: int = 0
+    check_broke: int = 0
+    broke_on: str = ""  # the first input and output that `check` could not judge
+    failures: list[Failure] = field(default_factory=list)
+    unchecked: dict[str, str] = field(default_factory=dict)  # input to gist, if it is wanted
+    reached: set[int] = field(default_factory=set)
+    doubts: Doubts = field(default_factory=Doubts)
+    excused: Failure | None = None
+    notes: set[str] = field(default_factory=set)
+    seconds: float = 0.0
+
+
+def try_cases(
+    sandbox: Sandbox,
+    rig: Rig,
+    code: str,
+    cases: Sequence[Case],
+    unreached: Set[int],
+    seconds: float,
+    comparing: bool,
+    is_slow: bool,
+    sanitize_every: int,
+) -> Tried:
+    """With `comparing`, outputs that no oracle judged are kept, to be held against others'.
+
+    A program that `is_slow` on some mutant already gets no second try on another. With
+    `sanitize_every`, one case in so many is run again with sanitizers.
+    """
+    probed = coverage.with_probes(code, unreached)
+    with Subject(sandbox, rig, probed, "lines" if unreached else None) as subject:
+        subject.watches_state = True
+        subject.warm_up()
+        began = time.monotonic()
+        ran, outputs = _run(sandbox, rig, code, subject, cases, began + seconds, is_slow)
+        keeps_state = subject.keeps_state()
+    with HarnessProcess(sandbox, rig) as harness:
+        oracle = Oracle(sandbox, rig, harness)
+        judgements, sanitized = oracle.judge_all(ran, outputs), 0
+        if keeps_state is not False and not any(isinstance(j, Failure) for j in judgements):
+            judgements = _judged_cold(sandbox, rig, code, oracle, ran, judgements, keeps_state)
+        if sanitize_every and not any(isinstance(each, Failure) for each in judgements):
+            sanitizer, deadline = Sanitizer(sandbox, rig, code, oracle), time.monotonic() + seconds
+            for index in range(0, len(ran), sanitize_every):
+                sanitized += 1
+                failure = sanitizer.failure(ran[index], _SANITIZED_ALLOWANCE)
+                judgements[index] = failure or judgements[index]
+                if failure or time.monotonic() > deadline:
+                    break
+    tried = Tried(
+        sanitized=sanitized,
+        ran=len(ran),
+        checked=judgements.count(Passed.CHECKED),
+        pinned=judgements.count(Passed.PINNED),
+        doubts=oracle.doubts,
+        excused=oracle.excused,
+        notes=oracle.notes,
+        check_broke=judgements.count(Passed.CHECK_BROKE),
+        failures=[judgement for judgement in judgements if isinstance(judgement, Failure)],
+        reached={line for line in subject.seen if type(line) is int},
+    )
+    for case, output, judgement in zip(ran, outputs, judgements, strict=True):
+        if judgement is Passed.CHECK_BROKE and isinstance(output, Answer) and not tried.broke_on:
+            shown = (rig.text(case), rig.shown(output.value()))
+            tried.broke_on = " giving ".join(map(brief, shown))
+        if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
+            tried.unchecked[rig.text(case)] = gist(
+                "" if output.raised else rig.shown(output.value())
+            )
+    tried.seconds = time.monotonic() - began
+    return tried
+
+
+def _run(
+    sandbox: Sandbox,
+    rig: Rig,
+    code: str,
+    subject: Subject,
+    cases: Sequence[Case],
+    deadline: float,
+    is_slow: bool,
+) -> tuple[list[Case], list[Output]]:
+    limit, overruns = limits_of(rig.problem.rules).cpu_seconds, 0
+    is_too_slow = is_slow and cases[0].origin is Origin.MUTATED
+    subject.seconds = min(_FIRST_ALLOWANCE + rig.start_up, limit)
+    ran, outputs = [], []
+    for case, output in zip(cases, subject.outputs(cases), strict=True):
+        if _timed_out(output) and not is_too_slow:
+            with Subject(sandbox, rig, code) as patient:
+                output = patient.output(case)
+            if not (is_too_slow := _timed_out(output)):
+                subject.seconds = min(2 * subject.seconds, limit)
+            ran.append(case)
+            outputs.append(output)
+        elif not _timed_out(output):
+            ran.append(case)
+            outputs.append(output)
+        overruns += isinstance(output, ProgramFailed) and output.verdict in _OVERRUNS
+        if overruns >= _MOST_OVERRUNS or time.monotonic() > deadline:
+            break
+    return ran, outputs
+
+
+def _judged_cold(
+    sandbox: Sandbox,
+    rig: Rig,
+    code: str,
+    oracle: Oracle,
+    cases: list[Case],
+    warm: list[Judgement],
+    keeps_state: bool | None,
+) -> list[Judgement]:
+    """Earlier calls may have done a case's work, so it counts only if it passes alone too."""
+    by_size = sorted(cases, key=lambda case: (len(case.data), case.data))
+    edges = [case for case in cases if case.origin is Origin.EDGE]
+    chosen = dict.fromkeys([*by_size[-1:], *edges[:_MOST_COLD], *spread(by_size, _MOST_COLD)])
+    cold: dict[Case, Judgement] = {}
+    deadline = time.monotonic() + _COLD_SECONDS
+    with Subject(sandbox, rig, code) as subject:
+        subject.watches_state = not keeps_state
+        for case in chosen:
+            judgement = oracle.judge(case, subject.alone(case))
+            if is_failure := isinstance(judgement, Failure):
+                judgement = replace(judgement, is_cold=True)
+            if not (keeps_state := keeps_state or subject.keeps_state() or is_failure):
+                return warm
+            cold[case] = judgement
+            if is_failure or (len(cold) >= _LEAST_COLD and time.monotonic() > deadline):
+                break
+    oracle.notes.update([_KEEPS_STATE] * bool(cold))
+    helped = (j if j is Passed.CHECK_BROKE else Passed.UNCHECKED for j in warm)
+    return [cold.get(case, judgement) for case, judgement in zip(cases, helped, strict=True)]
+
+
+def _timed_out(output: Output) -> bool:
+    return isinstance(output, ProgramFailed) and output.verdict is Verdict.TIME_LIMIT
+
+
+def gist(output: str) -> str:
+    """An output without the spacing and the last digits in which right programs may differ."""
+    rounded = _DECIMAL.sub(lambda number: f"{float(number[0]) + 0:.6g}", excerpt(output))
+    return " ".join(
+        word.lower() if word.lower() in ("yes", "no") else word for word in rounded.split()
+    )
+
+
+def gist_of(failure: Counterexample) -> str:
+    is_answer = failure.verdict is Verdict.WRONG_ANSWER and failure.kind is not Kind.CRASH
+    return gist(failure.actual) if is_answer else failure.verdict

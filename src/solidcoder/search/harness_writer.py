@@ -1,0 +1,127 @@
+"""Get a usable harness, and keep it so: write, audit, repair, and drop what stays wrong."""
+
+import asyncio
+from dataclasses import replace
+
+from solidcoder.agents import harnessing
+from solidcoder.core.errors import BudgetSpent
+from solidcoder.core.events import Listener, Notice
+from solidcoder.core.problem import Harness, Problem
+from solidcoder.core.results import Kind
+from solidcoder.execution.sandbox.pool import Jobs
+from solidcoder.models import Model
+from solidcoder.search.disputes import Ruling
+from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit, audit
+from solidcoder.search.fuzzing.audited import Flaw, Origin, Rig
+from solidcoder.search.fuzzing.oracle import Failure
+
+_AUDIT_REPAIRS, _ALL_REPAIRS = 2, 4
+_NO_REFERENCE = "With no --reference and no --checker, only crashes can be found"
+_MAKER_OF = {Origin.EDGE: "EDGE_CASES", Origin.MUTATED: "valid", Origin.LARGEST: "largest"}
+
+
+class Keeper:
+    def __init__(
+        self, pool: Jobs, problem: Problem, model: Model | None, listener: Listener
+    ) -> None:
+        self._pool, self._listener = pool, listener
+        self.model = model
+        self.stopped: str | None = None  # why a call could not be made
+        self._problem = replace(problem, secret=(), attacks=(), harness=None, kept_cases=())
+        given = problem.harness
+        if problem.generator and (not given or given.by_model):  # the user's word alone, then
+            given = Harness("", by_model=False)
+        self._source = given.source if given else None
+        self.by_model = not given or given.by_model
+        self._repairs = _ALL_REPAIRS if self.by_model else 0
+        self._audit: Audit | None = None
+        self._dropped: list[str] = []
+        self._obtaining = asyncio.Lock()
+
+    @property
+    def rig(self) -> Rig | None:
+        return self._audit.rig if self._audit else None
+
+    @property
+    def harness(self) -> Harness | None:
+        return Harness(self.rig.source, self.by_model) if self.rig and self.rig.source else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Where there is no harness, a program's status gives the first fault as its reason."""
+        faults = self.faults[not self.rig :]
+        if self._source == "":  # there are only the user's programs
+            faults = tuple(_NO_REFERENCE if fault == NO_ORACLE else fault for fault in faults)
+            return tuple(f"{fault.replace('`generate`', 'Your generator')}." for fault in faults)
+        return tuple(f"In the harness, {fault}." for fault in faults)
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """What is wrong with the harness as it now stands."""
+        flaws = [flaw.summary for flaw in self._audit.flaws] if self._audit else []
+        return (*self._dropped, *flaws)
+
+    async def obtain(self) -> None:
+        async with self._obtaining:
+            if not self._audit:
+                await self._write()
+
+    async def _write(self) -> None:
+        try:
+            if self._source is None and self.model:
+                self._source = await harnessing.write(self.model, self._problem)
+        except BudgetSpent as spent:
+            self.stopped = str(spent)
+            self._audit = Audit(None, (Flaw("the budget ran out before it was written"),))
+            return
+        if self._source is None:
+            self._audit = Audit(None, (Flaw("the model wrote none"),))
+            return
+        self._audit = await self._audited(self._source)
+        for _ in range(_AUDIT_REPAIRS):
+            if not self._audit.flaws or not (source := await self._repaired(self._audit.flaws)):
+                break
+            if _worth(repaired := await self._audited(source)) >= _worth(self._audit):
+                self._source, self._audit = source, repaired
+
+    async def correct(self, failure: Failure, ruling: Ruling) -> bool:
+        """Act on a ruling against the harness. False: it is unchanged."""
+        shown, rig = failure.shown, self.rig
+        assert rig
+        facts = f"input:\n{shown.input}\nthe harness wants:\n{shown.expected}"
+        facts += f"\na program gave:\n{shown.actual}" if shown.actual else ""
+        source = await self._repaired((Flaw(f"on one case, {ruling.value}", facts),))
+        if source and (repaired := await self._audited(source)).rig:
+            self._source, self._audit = source, repaired
+            return True
+        if ruling is Ruling.BOTH_WRONG:
+            return False  # dropping the oracle would clear a program that was found wrong
+        part = "check" if shown.kind is Kind.PROPERTY else "reference"
+        if ruling is Ruling.INVALID:
+            part = _MAKER_OF.get(failure.case.origin, "generate")
+        self._dropped.insert(0, f"`{part}` lost a dispute ({ruling.value}), so it is dropped")
+        self._source = f"{rig.source.rstrip()}\n\n\ndel {part}  # it lost a dispute\n"
+        self._audit = Audit(None) if part == "generate" else await self._audited(self._source)
+        return True
+
+    async def _audited(self, source: str) -> Audit:
+        return await self._pool.run(audit, self._problem, source)
+
+    async def _repaired(self, flaws: tuple[Flaw, ...]) -> str | None:
+        # A small model's second harness is no better than its first, and takes as long.
+        if not (self._repairs and self._source and self.model) or self.model.small:
+            return None
+        self._repairs -= 1
+        self._listener(Notice(f"  the harness goes back for repair: {flaws[0].summary}"))
+        faults = [f"{flaw.summary}\n{flaw.evidence}".strip() for flaw in flaws]
+        try:
+            source = await harnessing.repair(self.model, self._problem, self._source, faults)
+        except BudgetSpent as spent:
+            self.stopped = str(spent)
+            return None
+        return source if source != self._source else None
+
+
+def _worth(audited: Audit) -> tuple[bool, bool, int]:
+    rig = audited.rig
+    return bool(rig), bool(rig and rig.oracles and not rig.blind), -len(audited.flaws)

@@ -1,0 +1,1 @@
+"""A file for each of `solve`, `verify`, `test` and `run`, and what they share."""

@@ -1,0 +1,1 @@
+"""The folders that `-o` and `listen` write."""

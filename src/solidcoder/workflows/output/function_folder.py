@@ -1,0 +1,98 @@
+"""The folder that `-o` writes for such a function. It points to the module, and is a problem."""
+
+import os
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import tomli_w
+
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import Result
+from solidcoder.core.problem import Harness, KeptCase, Problem
+from solidcoder.core.results import Verification
+from solidcoder.project.reading import Options, names_a_function, read_function
+from solidcoder.project.regressions import with_search_path
+from solidcoder.readers import read_harness, read_text
+from solidcoder.readers.folder import check_whole
+from solidcoder.readers.listing import Folder
+from solidcoder.readers.saved_tests import read_cases
+from solidcoder.workflows.output.folder import HARNESS, OutputFolder
+
+POINTER = "function.toml"
+DIFF = "solution.diff"
+_FORMAT = 1
+
+
+def read_saved(path: Path, options: Options) -> Problem:
+    """It never names an interpreter, since it may come from a stranger."""
+    check_whole(path)
+    try:
+        saved = tomllib.loads(read_text(path / POINTER, "file"))
+    except ValueError:
+        saved = {}
+    match saved:
+        case {"format": 1, "function": str(name), "tests": list(tests)} if names_a_function(name):
+            tests = [*options.tests] or [os.path.join(path, str(test)) for test in tests]
+            problem = read_function(
+                os.path.join(path, name), replace(options, tests=tests), path / POINTER
+            )
+            return _with_saved(problem, path)
+    raise InputError(f"{path / POINTER} needs format = {_FORMAT}, a function and its tests.")
+
+
+def _with_saved(problem: Problem, path: Path) -> Problem:
+    folder = Folder(path)
+    harness = folder.file(HARNESS)
+    pairs, kept, notes = read_cases(folder, problem.function, has_harness=bool(harness))
+    return replace(
+        problem,
+        examples=(*problem.examples, *pairs),
+        harness=read_harness(harness) if harness else None,
+        kept_cases=tuple(kept),
+        notes=(*problem.notes, *notes),
+    )
+
+
+class FunctionFolder(OutputFolder):
+    def __init__(
+        self, path: Path, problem: Problem, source: Path | None, programs: Sequence[Path] = ()
+    ) -> None:
+        super().__init__(path, problem, source, programs)
+        assert problem.home
+        self._home = problem.home
+        self._found: dict[str, str] = {}
+
+    def write(self, result: Result | Verification, transcript: str) -> bool:
+        if result.pytest_file:
+            base = self._from_here(self._home.imports_from[0])
+            self._found[self._pytest_file] = with_search_path(result.pytest_file, base)
+        if isinstance(result, Result) and result.diff is not None:
+            self._found[DIFF] = result.diff
+        return super().write(result, transcript)
+
+    def _read_back(self) -> Problem:
+        return _with_saved(self._problem, self.path)
+
+    def _is_same_problem(self) -> bool:
+        """Its docstring may change, and its counterexamples still hold."""
+        pointer = self.path / POINTER
+        return pointer.is_file() and tomli_w.dumps(self._target()) in read_text(pointer, "file")
+
+    def _problem_files(self) -> dict[str, str]:
+        if self._is_source:
+            return {}
+        tests = {"tests": [*map(self._from_here, self._home.tests)]}
+        return {POINTER: tomli_w.dumps({"format": _FORMAT} | self._target() | tests)}
+
+    def _test_files(self, harness: Harness | None, kept: Sequence[KeptCase]) -> dict[str, str]:
+        files = super()._test_files(harness, kept)
+        del files[self._pytest_file]
+        return files | self._found
+
+    def _target(self) -> dict[str, object]:
+        return {"function": f"{self._from_here(self._home.file)}::{self._home.qualified}"}
+
+    def _from_here(self, path: str) -> str:
+        return os.path.relpath(path, self.path.resolve())

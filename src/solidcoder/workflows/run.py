@@ -1,0 +1,51 @@
+"""Run a program on one input, with nothing to judge it by."""
+
+from dataclasses import dataclass
+
+from solidcoder.core.problem import Program, Rules
+from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
+from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.sandbox import toolchains
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.execution.sandbox.pool import Pool
+from solidcoder.execution.sandbox.scripts import Run
+
+
+@dataclass(frozen=True)
+class Execution:
+    ended: str  # "normally", or a verdict
+    detail: str
+    exit_code: int | None = None  # None: it did not compile
+    stdout: str = ""
+    stderr: str = ""
+    cpu_seconds: float = 0.0
+    memory_mb: float = 0.0
+
+
+async def execute(program: Program, stdin: str, rules: Rules) -> Execution:
+    toolchains.require(program.language)
+    with Pool(1) as pool:
+        return await pool.run(_execute, program, stdin, rules)
+
+
+class _Recorded(StdinProgram):
+    """Keeps what a run printed, which a verdict against it leaves out."""
+
+    last: Run | None = None
+
+    def execute(self, stdin: str, *, sanitized: bool = False) -> Run:
+        self.last = super().execute(stdin, sanitized=sanitized)
+        return self.last
+
+
+def _execute(sandbox: Sandbox, program: Program, stdin: str, rules: Rules) -> Execution:
+    recorded = _Recorded(sandbox, program.code, limits_of(rules), Cost(), language=program.language)
+    try:
+        recorded.run(stdin)
+        ended, detail = "normally", ""
+    except ProgramFailed as failure:
+        ended, detail = failure.verdict.value, failure.detail
+    if not (run := recorded.last):
+        return Execution(ended, detail)
+    cost = round(run.ending.cpu_seconds, 3), round(run.ending.memory_mb, 1)
+    return Execution(ended, detail, run.ending.exit_code, run.stdout, run.stderr, *cost)
