@@ -19,21 +19,23 @@ import recorded
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search import groups
-from solidcoder.search.candidates import Lineup
-from solidcoder.search.investigator import Effort, Investigator
+from solidcoder.search.candidates import Candidates
+from solidcoder.search.examiner import Effort, Examiner
 
 
 async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]:
     """A row for each program that passes the examples."""
-    investigator = Investigator(pool, task.problem, None, Effort(seed), lambda event: None)
-    lineup = Lineup(task.problem, Judge(pool, task.problem), investigator, lambda event: None)
+    examiner = Examiner(pool, task.problem, None, Effort(seed), lambda event: None)
+    candidates = Candidates(task.problem, Judge(pool, task.problem), examiner, lambda event: None)
     candidates = {
-        str(n): lineup.enter(row["code"], None, row["language"])
+        str(n): candidates.enter(row["code"], None, row["language"])
         for n, row in enumerate(task.programs)
     }
-    await asyncio.gather(*map(lineup.try_out, {c.program: c for c in candidates.values()}.values()))
-    await lineup.examine()
-    probed = await groups.probe(investigator, lineup.contenders)
+    await asyncio.gather(
+        *map(candidates.try_out, {c.program: c for c in candidates.values()}.values())
+    )
+    await candidates.examine()
+    probed = await groups.probe(examiner, candidates.contenders)
     best = groups.grouped(candidates, probed)[0].paths[0]
     rows = []
     for number, candidate in candidates.items():
@@ -48,7 +50,7 @@ async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]
                 | {"task": task.id, "number": int(number), "chosen": number == best}
                 | {"status": candidate.status()[0], "reason": candidate.status()[1]}
                 | {"cases": search.cases if search else 0, "slow": candidate.examination.is_slow}
-                | {"alone": investigator.found_alone(candidate.program)}
+                | {"alone": examiner.found_alone(candidate.program)}
                 | {"kind": found and found.kind, "input": found and found.input[:300]}
                 | {
                     "expected": found and found.expected[:200],

@@ -14,9 +14,9 @@ import recorded
 from hypothesis import strategies
 
 import solidcoder
-from solidcoder.core.outcomes import Source
+from solidcoder.core.program import Source
 from solidcoder.models import Budget
-from solidcoder.search.investigator import Effort
+from solidcoder.search.examiner import Effort
 from solidcoder.workflows import verify as verifying
 
 SECONDS = 5

@@ -13,8 +13,7 @@ if TYPE_CHECKING:
         SandboxError,
         SolidcoderError,
     )
-    from solidcoder.core.outcomes import Result, Status
-    from solidcoder.core.results import Verification
+    from solidcoder.core.results import Result, Status, Verification
 
 __all__ = [
     "Grade",
@@ -30,15 +29,8 @@ __all__ = [
     "solve",
     "verify",
 ]
-_HOMES = {
-    "Grade": "bench.grade",
-    "Grader": "bench.grader",
-    "Result": "core.outcomes",
-    "Status": "core.outcomes",
-    "Verification": "core.results",
-    "solve": "api",
-    "verify": "api",
-}
+_MODULES = {"Grade": "bench.grade", "Grader": "bench.grader", "solve": "api", "verify": "api"}
+_MODULES |= dict.fromkeys(("Result", "Status", "Verification"), "core.results")
 
 
 def __getattr__(name: str) -> object:
@@ -47,8 +39,8 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'solidcoder' has no attribute {name!r}")
     from importlib import import_module
 
-    home = _HOMES.get(name, "core.errors")
-    return getattr(import_module(f"solidcoder.{home}"), name)
+    module = _MODULES.get(name, "core.errors")
+    return getattr(import_module(f"solidcoder.{module}"), name)
 
 
 def __dir__() -> list[str]:

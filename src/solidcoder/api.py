@@ -8,15 +8,15 @@ from pathlib import Path
 from solidcoder import readers
 from solidcoder.core import languages
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Result, Source
-from solidcoder.core.problem import Problem, Program
-from solidcoder.core.results import Verification
+from solidcoder.core.problem import Problem
+from solidcoder.core.program import Program, Source
+from solidcoder.core.results import Result, Verification
 from solidcoder.models import Budget, model_options
-from solidcoder.project.reading import Options
+from solidcoder.project.reading import ProjectOptions
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.readers.overrides import with_helpers, with_rules
-from solidcoder.search.investigator import Effort
+from solidcoder.search.examiner import Effort
 from solidcoder.strategies.method import Method
 from solidcoder.workflows import loading
 from solidcoder.workflows import solve as solving
@@ -160,12 +160,14 @@ def _code(text: str, what: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _project(python: Text | None, tests: Iterable[Text], against: str | None) -> Options:
+def _project(python: Text | None, tests: Iterable[Text], against: str | None) -> ProjectOptions:
     paths = [tests] if isinstance(tests, str | os.PathLike) else tests
-    return Options(Path(python) if python else None, [os.fspath(path) for path in paths], against)
+    return ProjectOptions(
+        Path(python) if python else None, [os.fspath(path) for path in paths], against
+    )
 
 
-def _read(problem: Text, options: Options) -> Problem:
+def _read(problem: Text, options: ProjectOptions) -> Problem:
     if not isinstance(problem, str):
         return loading.load_path(Path(problem), options)
     loading.refuse_options(options)

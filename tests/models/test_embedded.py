@@ -16,9 +16,9 @@ from model_server import ModelServer
 from solidcoder.core.errors import InputError, ProviderError
 from solidcoder.core.events import CallStarted, Notice, Preparing
 from solidcoder.models import Budget, ModelOptions, check_model, open_model
+from solidcoder.models.catalog import DEFAULT, FALLBACK, WEIGHTS
 from solidcoder.models.client import EMBEDDED_BRIEF_LIMIT, EMBEDDED_CODE_LIMIT
 from solidcoder.models.embedded import cache, machine
-from solidcoder.models.embedded.catalog import DEFAULT, FALLBACK, WEIGHTS
 from solidcoder.models.embedded.choice import obtain
 from solidcoder.models.embedded.engine import run_engine
 

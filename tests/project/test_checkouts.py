@@ -11,7 +11,7 @@ import pytest
 
 from solidcoder.core.errors import InputError
 from solidcoder.execution.sandbox import backends
-from solidcoder.project.reading import Options
+from solidcoder.project.reading import ProjectOptions
 from solidcoder.workflows.loading import load_path
 
 MODULE = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 1\n'
@@ -44,8 +44,8 @@ def git(*words):
 
 
 def opened(names, reference="m.py::f", **options):
-    home = load_path(Path(reference), Options(**options)).home
-    grants = (*home.readable, *home.environment.packages)
+    project = load_path(Path(reference), ProjectOptions(**options)).project
+    grants = (*project.readable, *project.environment.packages)
     return [name for name in names if any(map(Path(name).resolve().is_relative_to, grants))]
 
 
@@ -72,7 +72,7 @@ def test_none_of_its_files_is_started_as_python(root, files):
 def test_a_copied_interpreter_gives_way_to_its_original():
     write({"m.py": MODULE})
     venv.create(".venv", symlinks=False)
-    assert load_path(Path("m.py::f")).home.environment.python == REAL
+    assert load_path(Path("m.py::f")).project.environment.python == REAL
 
 
 def test_its_git_settings_start_nothing(root, monkeypatch):
@@ -89,7 +89,7 @@ def test_its_git_settings_start_nothing(root, monkeypatch):
         )
     monkeypatch.setenv("PATH", f".:{os.environ['PATH']}")
     with pytest.raises(InputError, match="git cannot show"):
-        load_path(Path("m.py::f"), Options(against="HEAD"))
+        load_path(Path("m.py::f"), ProjectOptions(against="HEAD"))
     assert not (root / "ran").exists()
 
 
@@ -181,4 +181,4 @@ def test_it_does_not_lead_to_another_project(root, monkeypatch, reference):
     with pytest.raises(InputError, match="leads out of its project"):
         load_path(Path(reference))
     monkeypatch.chdir(shop)
-    assert load_path(root / reference).home.root == str(shop)
+    assert load_path(root / reference).project.root == str(shop)

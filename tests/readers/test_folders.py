@@ -3,7 +3,8 @@ import os
 import pytest
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Attack, Checker, Example, Function, Problem, Program, Rules
+from solidcoder.core.problem import Attack, Checker, Example, Function, Problem, Rules
+from solidcoder.core.program import Program
 from solidcoder.readers import read_problem
 
 STATEMENT = "Add.\nTime limit: 3 seconds\nInput: 1 2\nOutput: 3\nInput: 2 2\nOutput: 4\n"

@@ -9,7 +9,7 @@ from scripted import ScriptedModel
 from solidcoder.execution.judge.service import Judge
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.readers import read_problem
-from solidcoder.search.investigator import Effort, Investigator
+from solidcoder.search.examiner import Effort, Examiner
 from solidcoder.strategies.attempt import Attempt
 
 
@@ -22,8 +22,8 @@ def attempt_of(method, kit, pool, *, small=False, **script):
     async def run(url):
         async with open_model(ModelOptions("openai:scripted", url), Budget(), listener) as model:
             model.small = small
-            investigator = Investigator(pool, problem, model, Effort(), listener)
-            attempt = Attempt(problem, model, Judge(pool, problem), investigator, listener)
+            examiner = Examiner(pool, problem, model, Effort(), listener)
+            attempt = Attempt(problem, model, Judge(pool, problem), examiner, listener)
             await method.run(attempt)
             return attempt
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from scripted import FUNCTION, STDIN, ScriptedModel, block
 
-from solidcoder.core.problem import Checker, Program
+from solidcoder.core.problem import Checker
+from solidcoder.core.program import Program
 from solidcoder.readers import read_problem
 
 EXAMPLES = [

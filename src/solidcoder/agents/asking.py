@@ -31,7 +31,7 @@ def render(template: str, problem: Problem, **context: object) -> str:
         example
         for example in short[:_EXAMPLES_SHOWN]
         if (_squeezed(example.input) not in told or _squeezed(example.output) not in told)
-        and not (problem.home and example.name.startswith("doctest-"))
+        and not (problem.project and example.name.startswith("doctest-"))
     ]
     context |= {
         "problem": problem,

@@ -8,8 +8,9 @@ from solidcoder.agents import pieces
 from solidcoder.agents.demonstrations import without_demonstration
 from solidcoder.agents.replies import code_blocks
 from solidcoder.core import stubs, syntax
-from solidcoder.core.languages import LANGUAGES, PYTHON
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Function, Problem
+from solidcoder.core.program import PYTHON
 
 _STARTS_CODE = re.compile(
     r"^(?:import |from \S+ import |def |class |@\w|\w[\w, ]* = )", re.MULTILINE
@@ -83,7 +84,7 @@ def _is_placeholder(statement: ast.stmt) -> bool:
 
 
 def answer_in(reply: str, problem: Problem) -> str | None:
-    if (function := problem.function) and function.home:  # its module has all that it needs
+    if (function := problem.function) and function.project:  # its module has all that it needs
         code = choose_block(reply, function.name)
         root = function.owner or function.name
         return code and without_demonstration(_with_signature(code, function), root)
@@ -114,7 +115,7 @@ def _with_signature(code: str, function: Function) -> str:
         body = syntax.statements(code)
     methods = [s for s in body if isinstance(s, ast.FunctionDef) and s.name == function.name]
     takes_self = [a.arg for method in methods[:1] for a in method.args.args[:1]] == ["self"]
-    if function.owner and methods and (takes_self or function.home):
+    if function.owner and methods and (takes_self or function.project):
         imports = [
             ast.unparse(s) + "\n" for s in body if isinstance(s, ast.Import | ast.ImportFrom)
         ]

@@ -13,8 +13,8 @@ from solidcoder.bench.suites import StdinSuite
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON
 
 
 @dataclass

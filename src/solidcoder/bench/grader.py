@@ -16,6 +16,7 @@ from solidcoder.bench.task import Task, Unscored
 from solidcoder.core import languages
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Event, Notice
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.pools import open_pool
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ class Grader:
         self,
         benchmark: str | os.PathLike[str],
         *,
-        language: str = languages.PYTHON,
+        language: str = PYTHON,
         time_limit: float | None = None,
         jobs: int | None = None,
         cluster: str | None = None,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from solidcoder.bench.rows import parse_json
-from solidcoder.bench.suites import Case
+from solidcoder.bench.suites import HiddenTest
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class PackedCases:
     texts: tuple[str, ...]  # each is JSON, or base64 of zlib of a pickle of a string of JSON
     functional: bool
 
-    def __iter__(self) -> Iterator[Case]:
+    def __iter__(self) -> Iterator[HiddenTest]:
         """Raises ValueError where a text is anything else."""
         for text in self.texts:
             try:
@@ -25,12 +25,12 @@ class PackedCases:
             except (TypeError, LookupError, AttributeError, RecursionError):
                 raise ValueError("each test must have an `input` and an `output`") from None
 
-    def _case(self, given: str, wanted: str) -> Case:
+    def _case(self, given: str, wanted: str) -> HiddenTest:
         if not (isinstance(given, str) and isinstance(wanted, str)):
             raise TypeError
         if not self.functional:
-            return Case(given, wanted)
-        return Case(list(map(parse_json, given.strip().split("\n"))), parse_json(wanted))
+            return HiddenTest(given, wanted)
+        return HiddenTest(list(map(parse_json, given.strip().split("\n"))), parse_json(wanted))
 
 
 class _DataOnly(pickle.Unpickler):

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, Field
 from solidcoder.bench.fields import Fields, TaskId, checking, language_of
 from solidcoder.bench.rows import Row, read_rows
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.sandbox.limits import Limits
 
 MEMORY_MB = 4096  # where a problem states no limit: that of EvalPlus and LiveCodeBench
@@ -13,7 +13,7 @@ Match = Callable[[Any, Any], bool]  # (expected, actual)
 Oracle = Callable[[list[Any], Any, Any], bool]  # (arguments, expected, actual)
 
 
-class Case(NamedTuple):
+class HiddenTest(NamedTuple):
     input: Any  # the text on stdin, or a list of arguments
     expected: Any  # whatever the suite's `match` takes
 
@@ -38,7 +38,7 @@ class ScriptSuite:
 class StdinSuite:
     """Inputs and outputs as text. The time limit is for each."""
 
-    cases: Iterable[Case]
+    cases: Iterable[HiddenTest]
     match: Match
     limits: Limits
     imports: Sequence[str] = ()
@@ -51,7 +51,7 @@ class CallSuite:
     """Arguments and results of a function, or of a method of `Solution`. The limit is for each."""
 
     function: str
-    cases: Iterable[Case]
+    cases: Iterable[HiddenTest]
     match: Match
     limits: Limits
     imports: Sequence[str] = ()

@@ -10,7 +10,7 @@ from solidcoder.bench.samples import read_samples
 from solidcoder.bench.task import Unscored
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 
 UNKNOWN_TASK = Unscored("the benchmark has no such task")
 

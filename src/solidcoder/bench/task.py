@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from solidcoder.bench.suites import StdinSuite, Suite
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.sandbox import toolchains
 
 _FUTURE_IMPORT = re.compile(r"^from __future__ import (?:\([^)]*\)|.*)", re.MULTILINE)

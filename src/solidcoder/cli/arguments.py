@@ -142,13 +142,13 @@ def load_problem(
 ) -> "Problem":
     """`project` has the options for a function in a project."""
     from solidcoder import readers
-    from solidcoder.project.reading import Options
+    from solidcoder.project.reading import ProjectOptions
     from solidcoder.readers.overrides import with_rules
     from solidcoder.workflows import loading
     from solidcoder.workflows.views.progress import Progress
     from solidcoder.workflows.views.terminal import Terminal
 
-    options = Options(**project)
+    options = ProjectOptions(**project)
     if source == "-":
         loading.refuse_options(options)
         problem = readers.parse_problem(readers.read_stdin())

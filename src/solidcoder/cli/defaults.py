@@ -49,7 +49,7 @@ class WithSettings(TyperCommand):
 
 
 def language(context: typer.Context, problem: "Problem") -> str | None:
-    """For `solve`, where only the problem can tell whether the standing language applies."""
+    """For `solve`, where only the problem can tell whether the default language applies."""
     from solidcoder.cli.settings.precedence import language_for
 
     return language_for(problem, context.meta.get(_LANGUAGE))
@@ -57,4 +57,4 @@ def language(context: typer.Context, problem: "Problem") -> str | None:
 
 def strategy(context: typer.Context, problem: "Problem") -> str | None:
     """Likewise: a function in a project has one strategy."""
-    return None if problem.home else context.meta.get(_STRATEGY)
+    return None if problem.project else context.meta.get(_STRATEGY)

@@ -22,7 +22,7 @@ def export(
     from solidcoder.bench.runs.database import for_reading
     from solidcoder.bench.runs.export import chosen_strategy, is_export, sample
     from solidcoder.bench.runs.records import State, read_programs, read_run
-    from solidcoder.core.outcomes import count
+    from solidcoder.core.wording import count
     from solidcoder.core.writing import write_whole
     from solidcoder.workflows.views.terminal import Terminal
 

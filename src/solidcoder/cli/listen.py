@@ -23,7 +23,7 @@ def listen(
     ] = None,
 ) -> Exit:
     """Save the problems that the Competitive Companion browser extension sends."""
-    from solidcoder.core.outcomes import count
+    from solidcoder.core.wording import count
     from solidcoder.readers import listener
     from solidcoder.readers.companion import Posted
     from solidcoder.readers.conditions import with_file_note

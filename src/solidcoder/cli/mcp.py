@@ -44,7 +44,7 @@ def mcp(
     from solidcoder.cli.mcp_server.tools import Setup
     from solidcoder.core import languages
     from solidcoder.models import Budget, model_options
-    from solidcoder.search.investigator import Effort
+    from solidcoder.search.examiner import Effort
     from solidcoder.strategies.method import Method
 
     options = model_options(

@@ -98,7 +98,7 @@ def _solve_and_show(request: "Request", as_json: bool) -> Exit:
 
     result, usage, stop = watch(solving.solve, request)
     terminal = Terminal(stderr=True)
-    in_project = request.problem.home
+    in_project = request.problem.project
     shown = result and (result.diff if in_project else result.code)
     if as_json:
         documents.print_json(documents.solved(result, usage, str(stop) if stop else None))

@@ -28,7 +28,8 @@ def replay(
     """Run PROGRAM on PROBLEM's examples and saved tests, with no model."""
     from solidcoder import readers
     from solidcoder.core import blocking
-    from solidcoder.core.outcomes import Verdict, count
+    from solidcoder.core.outcomes import Verdict
+    from solidcoder.core.wording import count
     from solidcoder.workflows import preparing
     from solidcoder.workflows import test as replaying
     from solidcoder.workflows.views import documents

@@ -80,7 +80,7 @@ def verify(
     from solidcoder import readers
     from solidcoder.models import Budget, model_options
     from solidcoder.readers.overrides import with_helpers
-    from solidcoder.search.investigator import Effort
+    from solidcoder.search.examiner import Effort
     from solidcoder.workflows import loading
     from solidcoder.workflows import verify as verifying
 

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from solidcoder.core.outcomes import Result
-    from solidcoder.core.results import Verification
+    from solidcoder.core.results import Result, Verification
 
 
 class SolidcoderError(Exception):

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from solidcoder.core.errors import InputError
-
-PYTHON = "python"
+from solidcoder.core.program import PYTHON
 
 
 @dataclass(frozen=True)

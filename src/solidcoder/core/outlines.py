@@ -99,7 +99,7 @@ def _indented(text: str, indent: str) -> str:
     return "".join(indent + line if line.strip() else line for line in text.splitlines(True))
 
 
-def _gist(docstring: str) -> str:
+def _first_paragraph(docstring: str) -> str:
     return " ".join(docstring.strip().partition("\n\n")[0].split())
 
 
@@ -108,9 +108,9 @@ def _emptied(statement: ast.stmt) -> ast.stmt:
         statement = copy.copy(statement)
         statement.body = [*map(_emptied, statement.body)]
     elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
-        statement = ast.Expr(ast.Constant(_gist(str(statement.value.value))))
+        statement = ast.Expr(ast.Constant(_first_paragraph(str(statement.value.value))))
     elif isinstance(statement, syntax.Definition) and statement.name not in _MAKERS:
-        gist = _gist(ast.get_docstring(statement) or "")
+        summary = _first_paragraph(ast.get_docstring(statement) or "")
         statement = copy.copy(statement)
-        statement.body = [ast.Expr(ast.Constant(text)) for text in (gist, ...) if text]
+        statement.body = [ast.Expr(ast.Constant(text)) for text in (summary, ...) if text]
     return statement

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from solidcoder.core.languages import PYTHON
-from solidcoder.core.project import Home
+from solidcoder.core.program import PYTHON, Program
+from solidcoder.core.project import ProjectFunction
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,7 @@ class Function:
     name: str
     stub: str
     owner: str | None = None  # the class of a method, such as "Solution"
-    home: Home | None = None  # of a function in a user's repository
-
-
-@dataclass(frozen=True)
-class Program:
-    code: str
-    language: str = PYTHON  # a key of `LANGUAGES`
+    project: ProjectFunction | None = None  # of a function in a user's repository
 
 
 @dataclass(frozen=True)
@@ -140,5 +134,5 @@ class Problem:
     reference: Program | None = None  # likewise
 
     @property
-    def home(self) -> Home | None:
-        return self.function.home if self.function else None
+    def project(self) -> ProjectFunction | None:
+        return self.function.project if self.function else None

@@ -20,7 +20,7 @@ class Revision:
 
 
 @dataclass(frozen=True)
-class Home:
+class ProjectFunction:
     """A program for such a function is the whole text of its module."""
 
     file: str  # absolute

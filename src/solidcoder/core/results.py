@@ -1,11 +1,34 @@
-"""What verifying programs showed."""
+"""What may be claimed for a program, and the results of `solve` and `verify`."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
-from solidcoder.core.outcomes import Outcome, Search, Status, Verdict
+from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase
+from solidcoder.core.program import PYTHON
 from solidcoder.core.usage import Usage
+
+
+class Status(StrEnum):
+    """How far a program was checked."""
+
+    CHECKED = "checked"
+    EXAMPLES_ONLY = "examples-only"
+    UNCHECKED = "unchecked"
+    SUSPECT = "suspect"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Search:
+    """How hard a harness looked at a program."""
+
+    cases: int = 0  # distinct ones that it ran on, beyond the examples
+    checked_cases: int = 0  # those on which an oracle would have noticed a wrong output
+    oracles: tuple[str, ...] = ()  # "reference", "check", "checker"
+    unreached_lines: tuple[int, ...] | None = None  # None: not measured
+    largest_seconds: float | None = None  # its CPU time on the largest case, if it finished
+    sanitized_cases: int = 0  # those that a C or C++ program also ran with sanitizers
 
 
 class Kind(StrEnum):
@@ -60,6 +83,28 @@ class Finding:
     def is_tested(self) -> bool:
         """Did a generated case run?"""
         return self.status is Status.CHECKED or bool(self.search and self.search.cases)
+
+
+@dataclass(frozen=True)
+class Result:
+    """The best program of an attempt, and what may be claimed for it."""
+
+    status: Status
+    code: str | None
+    reason: str  # one line: why it has this status
+    tests: tuple[Outcome, ...]  # every test that this program faced
+    usage: Usage
+    model: str
+    strategy: str
+    stopped: str | None = None  # why the strategy did not run to its end
+    search: Search | None = None
+    harness: Harness | None = None
+    kept_cases: tuple[KeptCase, ...] = ()
+    notes: tuple[str, ...] = ()  # what a reader of the status should know besides
+    diff: str | None = None  # from the program that the run began with
+    pytest_file: str | None = None  # the counterexamples of a function in a repository
+    language: str = PYTHON
+    denied: bool = False  # it is `unchecked` because the sandbox refused it something
 
 
 @dataclass(frozen=True)

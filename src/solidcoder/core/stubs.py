@@ -47,7 +47,7 @@ def signature(function: Function) -> ast.FunctionDef | None:
         classes = [s for s in scope if isinstance(s, ast.ClassDef) and s.name == function.owner]
         scope = classes[-1].body if classes else []
     found = [s for s in scope if isinstance(s, ast.FunctionDef) and s.name == function.name]
-    is_property = function.home and function.home.is_property  # its setter has its name too
+    is_property = function.project and function.project.is_property  # its setter has its name too
     return found[0 if is_property else -1] if found else None
 
 

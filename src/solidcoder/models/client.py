@@ -26,7 +26,7 @@ _FAULTS_OF_EVERY_CALL = (Fault.KEY, Fault.QUOTA, Fault.NOT_FOUND, Fault.UNREACHA
 _FAULTS_OF_ONE_PROMPT = (Fault.BLOCKED, Fault.STOPPED, Fault.CONTEXT, Fault.CUT_PROMPT)
 
 
-class Line:
+class Client:
     def __init__(
         self,
         options: ModelOptions,

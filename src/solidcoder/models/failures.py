@@ -1,4 +1,4 @@
-"""Sorts what the SDKs raise, and what a reply reports, into the faults that a line acts on."""
+"""Sorts what the SDKs raise, and what a reply reports, into the faults that a client acts on."""
 
 import re
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from solidcoder.core.events import CallFinished, Listener
 from solidcoder.core.usage import Usage
-from solidcoder.models.client import Line
+from solidcoder.models.client import Client
 
 
 @dataclass(frozen=True)
@@ -15,16 +15,16 @@ class Reply:
 
 
 class Model:
-    """Made by `open_model`. Attempts that share its `line` share its budget and its throttle."""
+    """Made by `open_model`. Attempts that share its `client` share its budget and its throttle."""
 
-    def __init__(self, line: Line, listener: Listener, first_seed: int = 1) -> None:
-        self.line, self.name, self.small = line, line.name, line.small
+    def __init__(self, client: Client, listener: Listener, first_seed: int = 1) -> None:
+        self.client, self.name, self.small = client, client.name, client.small
         self._listener = listener
         self._seeds = itertools.count(first_seed)
 
     @property
     def usage(self) -> Usage:
-        return self.line.ledger.usage
+        return self.client.ledger.usage
 
     async def ask(self, stage: str, prompt: str, *, brief: bool = False) -> Reply:
         """Send one prompt; `brief` marks a reply in prose. Raises ProviderError or BudgetSpent."""
@@ -35,4 +35,4 @@ class Model:
         return Reply(finished.reply, finished.cut_off)
 
     async def _call(self, stage: str, prompt: str, brief: bool, seed: int) -> CallFinished:
-        return await self.line.call(stage, prompt, brief, seed, self._listener)
+        return await self.client.call(stage, prompt, brief, seed, self._listener)

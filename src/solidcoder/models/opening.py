@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from solidcoder.core.errors import ProviderError
 from solidcoder.core.events import Listener, Notice
 from solidcoder.models.budget import Budget, Ledger
-from solidcoder.models.client import Line
-from solidcoder.models.embedded.catalog import format_size
+from solidcoder.models.catalog import format_size
+from solidcoder.models.client import Client
 from solidcoder.models.embedded.choice import obtain
 from solidcoder.models.embedded.engine import run_engine
 from solidcoder.models.embedded.machine import engine_obstacle
@@ -25,7 +25,7 @@ async def open_model(
 
     A model `beside` another shares its budget, and takes the given price only if it has none.
     """
-    shared = beside.line.ledger if beside else None
+    shared = beside.client.ledger if beside else None
     async with AsyncExitStack() as stack:
         if options.embedded:
             ledger = Ledger(budget, flat_price(*(not beside and options.price) or (0, 0)), shared)
@@ -41,7 +41,7 @@ async def open_model(
         from solidcoder.models.connection import connect
 
         send = await stack.enter_async_context(connect(endpoint))
-        yield Model(Line(options, endpoint, send, ledger, listener), listener)
+        yield Model(Client(options, endpoint, send, ledger, listener), listener)
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from solidcoder.core.errors import InputError
-from solidcoder.models.embedded.catalog import CATALOG
+from solidcoder.models.catalog import CATALOG
 from solidcoder.models.providers import PROVIDERS
 
 EMBEDDED = "embedded"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from solidcoder.core.errors import SolidcoderError
+from solidcoder.models.catalog import CATALOG, format_size
 from solidcoder.models.embedded import cache
-from solidcoder.models.embedded.catalog import CATALOG, format_size
 from solidcoder.models.embedded.machine import engine_obstacle
 from solidcoder.models.endpoint import find_endpoint
 from solidcoder.models.options import EMBEDDED, ModelOptions

@@ -12,9 +12,8 @@ from solidcoder.core.diffs import diff
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener, Notice
 from solidcoder.core.locks import alone
-from solidcoder.core.outcomes import Result
-from solidcoder.core.project import Home
-from solidcoder.core.results import Verification
+from solidcoder.core.project import ProjectFunction
+from solidcoder.core.results import Result, Verification
 from solidcoder.core.writing import replacing
 
 _BOM = codecs.BOM_UTF8.decode()
@@ -23,27 +22,27 @@ _BOM = codecs.BOM_UTF8.decode()
 class Changes:
     """Made before the run, so that it can tell if the user has edited the module since."""
 
-    def __init__(self, home: Home) -> None:
-        self._home, self._file = home, Path(home.file)
+    def __init__(self, project: ProjectFunction) -> None:
+        self._project, self._file = project, Path(project.file)
         self._raw = self._file.read_bytes().decode(errors="replace")
-        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != home.source:
+        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != project.source:
             raise InputError(f"{self._file} changed while it was being read; run this again.")
 
     def diff(self, code: str | None, tests: str | None) -> str:
         """With paths from the project's root."""
-        name = os.path.relpath(self._file, self._home.root)
+        name = os.path.relpath(self._file, self._project.root)
         text = diff(self._raw, self._as_saved(code), name) if code else ""
         if tests and not os.path.lexists(place := self.place_for(tests)):
-            text += diff(None, tests, os.path.relpath(place, self._home.root))
+            text += diff(None, tests, os.path.relpath(place, self._project.root))
         return text
 
     def place_for(self, tests: str) -> Path:
         """Named by its content, so that it never needs to replace another."""
-        root, digest = Path(self._home.root), hashlib.sha256(tests.encode()).hexdigest()[:6]
+        root, digest = Path(self._project.root), hashlib.sha256(tests.encode()).hexdigest()[:6]
         folders = [root / name for name in ("tests", "test")]
         inside = [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
-        name = self._home.qualified.replace(".", "_").lower()
-        return (inside or [Path(self._home.imports_from[0])])[0] / f"test_{name}_{digest}.py"
+        name = self._project.qualified.replace(".", "_").lower()
+        return (inside or [Path(self._project.imports_from[0])])[0] / f"test_{name}_{digest}.py"
 
     def write(self, result: Result | Verification, listener: Listener) -> None:
         code = result.code if isinstance(result, Result) else None
@@ -69,13 +68,13 @@ class Changes:
                 if self._file in files and self._file.read_bytes() != self._raw.encode():
                     raise InputError(f"{self._file} has changed meanwhile, so it is not written.")
         except OSError as error:
-            raise InputError(f"Cannot write in {self._home.root}: {error.strerror}.") from None
+            raise InputError(f"Cannot write in {self._project.root}: {error.strerror}.") from None
         return [*reversed(files)]
 
     def _as_saved(self, code: str) -> str:
         """Unchanged lines keep their endings, new ones take the file's, and its mark stays."""
         raw = io.StringIO(self._raw.removeprefix(_BOM), newline="").readlines()
-        old, new = io.StringIO(self._home.source).readlines(), io.StringIO(code).readlines()
+        old, new = io.StringIO(self._project.source).readlines(), io.StringIO(code).readlines()
         ending = "\r\n" if raw[0].endswith("\r\n") else "\n"
         lines = [_BOM] * self._raw.startswith(_BOM)
         for kind, start, stop, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():

@@ -12,7 +12,7 @@ from solidcoder.core import outlines, reach, stubs, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.markdown import fenced
 from solidcoder.core.problem import Function, Problem, Rules
-from solidcoder.core.project import Home, Revision
+from solidcoder.core.project import ProjectFunction, Revision
 from solidcoder.project import git, layout
 from solidcoder.project.doctests import examples_in
 from solidcoder.project.environments import find_environment
@@ -24,7 +24,7 @@ _MOST_TYPES, _LONGEST_TYPE = 6, 3000
 
 
 @dataclass(frozen=True)
-class Options:
+class ProjectOptions:
     python: Path | None = None
     tests: Sequence[str] = ()
     against: str | None = None  # a git revision
@@ -34,7 +34,7 @@ def names_a_function(source: str) -> bool:
     return ".py::" in source.lower() and not os.path.lexists(source)
 
 
-def read_function(reference: str, options: Options, pointer: Path | None = None) -> Problem:
+def read_function(reference: str, options: ProjectOptions, pointer: Path | None = None) -> Problem:
     """`pointer` is the file that holds the reference, if the user did not type it."""
     split = reference.lower().index(".py::") + len(".py")
     given, qualified = Path(reference[:split]), reference[split + 2 :].replace("::", ".").strip()
@@ -42,17 +42,19 @@ def read_function(reference: str, options: Options, pointer: Path | None = None)
     source = read_text(given, "module")
     tree = _parsed(source, str(given))
     definition, owner = _definition(tree, qualified, given)
-    home = _home(given.resolve(), source, tree, qualified, options)
-    home = _with_shape(home, definition, is_member=bool(owner))
-    function = Function(definition.name, "", owner, home)
+    project = _project_function(given.resolve(), source, tree, qualified, options)
+    project = _with_shape(project, definition, is_member=bool(owner))
+    function = Function(definition.name, "", owner, project)
     function = replace(function, stub=outlines.outline(source, function))
     docstring = ast.get_docstring(definition) or ""
     parts = [f"`{qualified}`, as its docstring and its types describe it."]
-    parts += [fenced(function.stub, "python"), *_imported_types(home, tree, function.stub)]
+    parts += [fenced(function.stub, "python"), *_imported_types(project, tree, function.stub)]
     notes = _unvaried(definition.args)
-    notes += () if docstring or home.earlier else (f"{qualified} has no docstring to go by.",)
-    rules = Rules() if home.earlier else stated_comparison(docstring, function=True)
-    examples = tuple(examples_in(docstring, definition.name, tree, home.module.partition(".")[0]))
+    notes += () if docstring or project.earlier else (f"{qualified} has no docstring to go by.",)
+    rules = Rules() if project.earlier else stated_comparison(docstring, function=True)
+    examples = tuple(
+        examples_in(docstring, definition.name, tree, project.module.partition(".")[0])
+    )
     return Problem("\n\n".join(parts), function, examples, rules=rules, notes=notes)
 
 
@@ -105,10 +107,12 @@ def _sets(definition: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     return bool(_marks(definition) & {"setter", "deleter"})
 
 
-def _with_shape(home: Home, definition: ast.FunctionDef, *, is_member: bool) -> Home:
+def _with_shape(
+    project: ProjectFunction, definition: ast.FunctionDef, *, is_member: bool
+) -> ProjectFunction:
     marks, given = _marks(definition), definition.args
     return replace(
-        home,
+        project,
         on_instance=is_member and not marks & {"staticmethod", "classmethod"},
         is_property=is_member and bool(marks & {"property", "cached_property"}),
         positional=len(given.posonlyargs + given.args) - ("classmethod" in marks),
@@ -116,7 +120,9 @@ def _with_shape(home: Home, definition: ast.FunctionDef, *, is_member: bool) -> 
     )
 
 
-def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Options) -> Home:
+def _project_function(
+    file: Path, source: str, tree: ast.Module, qualified: str, options: ProjectOptions
+) -> ProjectFunction:
     whole = layout.project_root(file)
     environment = find_environment(file, whole, options.python)
     reach.check(file.parent)
@@ -129,7 +135,7 @@ def _home(file: Path, source: str, tree: ast.Module, qualified: str, options: Op
         named = [file, *(Path(test.partition("::")[0]) for test in tests)]
         seen = visible(root, [path for path in editable if not file.is_relative_to(path)], named)
     searched = [path for path in editable if not layout.is_python(path)]
-    return Home(
+    return ProjectFunction(
         file=str(file),
         source=source,
         module=layout.module_name(file, base),
@@ -165,12 +171,12 @@ def _revision(file: Path, name: str, qualified: str) -> Revision:
     return Revision(name, source)
 
 
-def _imported_types(home: Home, tree: ast.Module, stub: str) -> list[str]:
+def _imported_types(project: ProjectFunction, tree: ast.Module, stub: str) -> list[str]:
     """Outlines of the classes that come from the project's other modules."""
     wanted = set().union(*map(syntax.names_read, syntax.statements(stub)))
     found = []
-    for module, path, names in _imports(home, tree):
-        if names & wanted and os.path.isfile(path) and path.resolve().is_relative_to(home.root):
+    for module, path, names in _imports(project, tree):
+        if names & wanted and os.path.isfile(path) and path.resolve().is_relative_to(project.root):
             body = syntax.statements(path.read_text("utf-8-sig", "replace"))
             classes = [s for s in body if isinstance(s, ast.ClassDef) and s.name in names & wanted]
             texts = (outlines.summary(each)[:_LONGEST_TYPE] for each in classes)
@@ -178,9 +184,9 @@ def _imported_types(home: Home, tree: ast.Module, stub: str) -> list[str]:
     return found[:_MOST_TYPES]
 
 
-def _imports(home: Home, tree: ast.Module) -> Iterator[tuple[str, Path, set[str]]]:
-    base = Path(home.imports_from[0])
-    package = Path(home.file).relative_to(base).parent.parts
+def _imports(project: ProjectFunction, tree: ast.Module) -> Iterator[tuple[str, Path, set[str]]]:
+    base = Path(project.imports_from[0])
+    package = Path(project.file).relative_to(base).parent.parts
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             above = package[: len(package) + 1 - node.level] if node.level else ()
@@ -191,6 +197,6 @@ def _imports(home: Home, tree: ast.Module) -> Iterator[tuple[str, Path, set[str]
 
 
 def is_written(function: Function) -> bool:
-    assert function.home
-    definition = stubs.signature(replace(function, stub=function.home.source))
+    assert function.project
+    definition = stubs.signature(replace(function, stub=function.project.source))
     return bool(definition and not stubs.has_no_body(definition))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import PYTHON
-from solidcoder.core.problem import Checker, Problem, Program
+from solidcoder.core.problem import Checker, Problem
+from solidcoder.core.program import PYTHON, Program
 from solidcoder.readers.conditions import WANTS_CHECKER
 from solidcoder.readers.programs import read_program
 

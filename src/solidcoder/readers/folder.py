@@ -9,7 +9,8 @@ from pathlib import Path
 
 from solidcoder.core import languages, syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Checker, Example, Problem, Program
+from solidcoder.core.problem import Checker, Example, Problem
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.flags import rules_for
 from solidcoder.readers import conditions, markup, pages, statement
 from solidcoder.readers.checkers import read_checker, with_checker

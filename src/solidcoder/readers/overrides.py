@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from solidcoder.core.problem import Checker, Problem, Program
+from solidcoder.core.problem import Checker, Problem
+from solidcoder.core.program import Program
 from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.rules import make_rules
 

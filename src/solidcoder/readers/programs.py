@@ -8,8 +8,7 @@ from pathlib import Path
 
 from solidcoder.core import languages, reach, syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Source
-from solidcoder.core.problem import Program
+from solidcoder.core.program import PYTHON, Program, Source
 from solidcoder.readers.files import MB, check_text, read_text
 from solidcoder.readers.findings import excerpt
 
@@ -58,7 +57,7 @@ def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program
     if with_headers and language and language.name in ("c", "cpp"):
         name = f"your/solution{language.suffixes[0]}"  # no such file, so no wrong line is quoted
         code = _Headers(path, what).written_in(code, path, name)
-    return Program(code, language.name if language else languages.PYTHON)
+    return Program(code, language.name if language else PYTHON)
 
 
 def check_alone(program: Source) -> None:
@@ -76,7 +75,7 @@ def check_alone(program: Source) -> None:
 
 
 def _imported(program: Source) -> list[str]:
-    if program.language != languages.PYTHON:
+    if program.language != PYTHON:
         return (
             _IMPORTS[program.language].findall(program.code) if program.language in _IMPORTS else []
         )

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from solidcoder.core import languages
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Convention, Rules
+from solidcoder.core.program import PYTHON
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.findings import excerpt
@@ -33,7 +34,7 @@ class Settings:
     function: str | None = None
     stdin: bool = False  # whatever the statement looks like, it asks for no function
     rules: dict[str, object] = field(default_factory=dict)
-    language: str = languages.PYTHON
+    language: str = PYTHON
     checker: str | None = None  # a file name
     convention: Convention = "testlib"
     flags: tuple[str, ...] = ()
@@ -56,7 +57,7 @@ def read_settings(path: Path) -> Settings:
         function=table.get("function"),
         stdin=table.get("stdin", False),
         rules=_rules(table),
-        language=languages.named(table.get("language", languages.PYTHON)).name,
+        language=languages.named(table.get("language", PYTHON)).name,
         checker=table.get("checker"),
         convention=table.get("checker_convention", "testlib"),
         flags=tuple(table.get("checker_flags", ())),

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Source
 from solidcoder.core.problem import Example, Function, Problem
+from solidcoder.core.program import Source
 from solidcoder.readers import calls, inference, leetcode
 from solidcoder.readers.findings import Doubtful
 from solidcoder.readers.stub import Stub, parse_stub

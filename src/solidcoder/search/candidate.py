@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from solidcoder.core.outcomes import Outcome, Status, Verdict, count
-from solidcoder.core.problem import Attack, Example, Program, Test
-from solidcoder.core.results import Counterexample, Examination, Kind
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import Attack, Example, Test
+from solidcoder.core.program import Program
+from solidcoder.core.results import Counterexample, Examination, Kind, Status
+from solidcoder.core.wording import count
 from solidcoder.execution.judge.failures import denial
 
 _STANDING = {Status.FAILED: -2, Status.SUSPECT: -1}

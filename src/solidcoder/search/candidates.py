@@ -6,17 +6,18 @@ from collections.abc import Sequence
 
 from solidcoder.core.events import Entered, Examined, Listener, Tested
 from solidcoder.core.outcomes import Outcome
-from solidcoder.core.problem import Attack, Example, Problem, Program, Test
+from solidcoder.core.problem import Attack, Example, Problem, Test
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.search.candidate import Candidate
-from solidcoder.search.investigator import Investigator
+from solidcoder.search.examiner import Examiner
 
 
-class Lineup:
+class Candidates:
     def __init__(
-        self, problem: Problem, judge: Judge, investigator: Investigator, listener: Listener
+        self, problem: Problem, judge: Judge, examiner: Examiner, listener: Listener
     ) -> None:
-        self.problem, self.judge, self.investigator = problem, judge, investigator
+        self.problem, self.judge, self.examiner = problem, judge, examiner
         self.suite = list(problem.attacks)  # what every candidate must pass, after the examples
         self._listener = listener
         self._candidates: dict[Program, Candidate] = {}
@@ -73,17 +74,17 @@ class Lineup:
         if not (contenders := self.contenders):
             return
         try:
-            await self.investigator.examine([candidate.program for candidate in contenders])
+            await self.examiner.examine([candidate.program for candidate in contenders])
         finally:  # what was found before a stop still counts
             for candidate in contenders:
                 before = candidate.examination
-                candidate.examination = now = self.investigator.examinations.get(candidate.program)
+                candidate.examination = now = self.examiner.examinations.get(candidate.program)
                 if now and (not before or before.reason != now.reason):
                     self._listener(Examined(candidate.name, now))
 
     async def _excuse(self, candidate: Candidate) -> list[Test]:
         """Let `check` judge the outputs that differ from examples. Returns those that it did."""
-        ask = functools.partial(self.investigator.second_opinion, candidate.program)
+        ask = functools.partial(self.examiner.second_opinion, candidate.program)
         opinions = [*filter(None, await asyncio.gather(*map(ask, candidate.differences)))]
         for opinion in opinions:
             candidate.take(opinion)

@@ -5,29 +5,30 @@ from collections import Counter
 from collections.abc import Mapping
 
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import Attack, Program
+from solidcoder.core.problem import Attack
+from solidcoder.core.program import Program
 from solidcoder.core.results import Group
 from solidcoder.search.candidate import Candidate
+from solidcoder.search.examiner import Examiner
 from solidcoder.search.fuzzing.kept import kept_case
-from solidcoder.search.fuzzing.trying import gist
-from solidcoder.search.investigator import Investigator
+from solidcoder.search.fuzzing.trying import normalized
 
 _MOST_PROBES = 20
 
 Probed = Mapping[Program, list[Outcome]]
 
 
-async def probe(investigator: Investigator, candidates: list[Candidate]) -> Probed:
+async def probe(examiner: Examiner, candidates: list[Candidate]) -> Probed:
     """Run all on inputs where searches saw two differ, though no kept case tells them apart."""
     heads: dict[object, dict[str, str]] = {}
     inputs: set[str] = set()
     for candidate in candidates:
-        own = investigator.behaviour(candidate.program)
+        own = examiner.behaviour(candidate.program)
         other = heads.setdefault(_signature(candidate.tests), own)
         differing = (text for text, _ in own.items() ^ other.items())
         inputs.update(sorted(differing, key=lambda text: (len(text), text))[:1])
     tests = [kept_case(text) for text in sorted(inputs, key=lambda t: (len(t), t))[:_MOST_PROBES]]
-    replays = (investigator.replay(candidate.program, tests) for candidate in candidates)
+    replays = (examiner.replay(candidate.program, tests) for candidate in candidates)
     return dict(zip((c.program for c in candidates), await asyncio.gather(*replays), strict=True))
 
 
@@ -48,7 +49,7 @@ def grouped(programs: Mapping[str, Candidate], probed: Probed) -> tuple[Group, .
 def _group(paths: list[str], own: list[Outcome], best: list[Outcome]) -> Group:
     theirs = {outcome.test: outcome for outcome in best}
     pairs = [(o, theirs[o.test]) for o in own if o.test in theirs]
-    differing = [(ours, other) for ours, other in pairs if _gist(ours) != _gist(other)]
+    differing = [(ours, other) for ours, other in pairs if _behaviour(ours) != _behaviour(other)]
     if not differing:
         return Group(tuple(paths))
     ours, other = min(differing, key=lambda pair: len(pair[0].input))
@@ -57,14 +58,14 @@ def _group(paths: list[str], own: list[Outcome], best: list[Outcome]) -> Group:
 
 
 def _signature(outcomes: list[Outcome]) -> frozenset[tuple[str, str]]:
-    return frozenset((outcome.test.name, _gist(outcome)) for outcome in outcomes)
+    return frozenset((outcome.test.name, _behaviour(outcome)) for outcome in outcomes)
 
 
-def _gist(outcome: Outcome) -> str:
+def _behaviour(outcome: Outcome) -> str:
     """Outputs that an example or an oracle accepts count as the same."""
     if outcome.passed and (outcome.checked_cases or outcome.expected):
         return Verdict.PASSED
-    return gist(_output(outcome))
+    return normalized(_output(outcome))
 
 
 def _output(outcome: Outcome) -> str:

@@ -12,7 +12,7 @@ from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
 from solidcoder.search.disputes import Ruling
 from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit, audit
-from solidcoder.search.fuzzing.audited import Flaw, Origin, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Flaw, Origin
 from solidcoder.search.fuzzing.oracle import Failure
 
 _AUDIT_REPAIRS, _ALL_REPAIRS = 2, 4
@@ -20,7 +20,7 @@ _NO_REFERENCE = "With no --reference and no --checker, only crashes can be found
 _MAKER_OF = {Origin.EDGE: "EDGE_CASES", Origin.MUTATED: "valid", Origin.LARGEST: "largest"}
 
 
-class Keeper:
+class HarnessWriter:
     def __init__(
         self, pool: Jobs, problem: Problem, model: Model | None, listener: Listener
     ) -> None:
@@ -39,17 +39,21 @@ class Keeper:
         self._obtaining = asyncio.Lock()
 
     @property
-    def rig(self) -> Rig | None:
-        return self._audit.rig if self._audit else None
+    def audited(self) -> AuditedHarness | None:
+        return self._audit.audited if self._audit else None
 
     @property
     def harness(self) -> Harness | None:
-        return Harness(self.rig.source, self.by_model) if self.rig and self.rig.source else None
+        return (
+            Harness(self.audited.source, self.by_model)
+            if self.audited and self.audited.source
+            else None
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Where there is no harness, a program's status gives the first fault as its reason."""
-        faults = self.faults[not self.rig :]
+        faults = self.faults[not self.audited :]
         if self._source == "":  # there are only the user's programs
             faults = tuple(_NO_REFERENCE if fault == NO_ORACLE else fault for fault in faults)
             return tuple(f"{fault.replace('`generate`', 'Your generator')}." for fault in faults)
@@ -77,21 +81,21 @@ class Keeper:
         if self._source is None:
             self._audit = Audit(None, (Flaw("the model wrote none"),))
             return
-        self._audit = await self._audited(self._source)
+        self._audit = await self._audit_of(self._source)
         for _ in range(_AUDIT_REPAIRS):
             if not self._audit.flaws or not (source := await self._repaired(self._audit.flaws)):
                 break
-            if _worth(repaired := await self._audited(source)) >= _worth(self._audit):
+            if _worth(repaired := await self._audit_of(source)) >= _worth(self._audit):
                 self._source, self._audit = source, repaired
 
     async def correct(self, failure: Failure, ruling: Ruling) -> bool:
         """Act on a ruling against the harness. False: it is unchanged."""
-        shown, rig = failure.shown, self.rig
-        assert rig
+        shown, audited = failure.shown, self.audited
+        assert audited
         facts = f"input:\n{shown.input}\nthe harness wants:\n{shown.expected}"
         facts += f"\na program gave:\n{shown.actual}" if shown.actual else ""
         source = await self._repaired((Flaw(f"on one case, {ruling.value}", facts),))
-        if source and (repaired := await self._audited(source)).rig:
+        if source and (repaired := await self._audit_of(source)).audited:
             self._source, self._audit = source, repaired
             return True
         if ruling is Ruling.BOTH_WRONG:
@@ -100,11 +104,11 @@ class Keeper:
         if ruling is Ruling.INVALID:
             part = _MAKER_OF.get(failure.case.origin, "generate")
         self._dropped.insert(0, f"`{part}` lost a dispute ({ruling.value}), so it is dropped")
-        self._source = f"{rig.source.rstrip()}\n\n\ndel {part}  # it lost a dispute\n"
-        self._audit = Audit(None) if part == "generate" else await self._audited(self._source)
+        self._source = f"{audited.source.rstrip()}\n\n\ndel {part}  # it lost a dispute\n"
+        self._audit = Audit(None) if part == "generate" else await self._audit_of(self._source)
         return True
 
-    async def _audited(self, source: str) -> Audit:
+    async def _audit_of(self, source: str) -> Audit:
         return await self._pool.run(audit, self._problem, source)
 
     async def _repaired(self, flaws: tuple[Flaw, ...]) -> str | None:
@@ -122,6 +126,10 @@ class Keeper:
         return source if source != self._source else None
 
 
-def _worth(audited: Audit) -> tuple[bool, bool, int]:
-    rig = audited.rig
-    return bool(rig), bool(rig and rig.oracles and not rig.blind), -len(audited.flaws)
+def _worth(report: Audit) -> tuple[bool, bool, int]:
+    audited = report.audited
+    return (
+        bool(audited),
+        bool(audited and audited.oracles and not audited.blind),
+        -len(report.flaws),
+    )

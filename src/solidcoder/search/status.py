@@ -3,10 +3,11 @@
 from dataclasses import replace
 from enum import Enum
 
-from solidcoder.core.outcomes import Status, Verdict, count
-from solidcoder.core.results import Examination, Kind
+from solidcoder.core.outcomes import Verdict
+from solidcoder.core.results import Examination, Kind, Status
+from solidcoder.core.wording import count
 from solidcoder.execution.judge.failures import denial
-from solidcoder.search.fuzzing.audited import Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
 
@@ -19,35 +20,35 @@ class Trust(Enum):
     DOUBTED = "a model wrote it, and nothing settled who is right"
 
 
-def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
+def examination(audited: AuditedHarness, searched: Searched, trust: Trust) -> Examination:
     whose = "your harness's" if trust is Trust.USER else "a model-written"
     search, failure, rate = searched.search, searched.failure, 0.0
     if failure and failure.shown.verdict is Verdict.DENIED:
         reason = denial("a generated case", failure.shown.detail)
         return Examination(Status.UNCHECKED, reason, None, search, denial=reason)
-    if failure and searched.crashed_on_all and not _is_vouched_for(rig, failure):
+    if failure and searched.crashed_on_all and not _is_vouched_for(audited, failure):
         status, failure, search = Status.EXAMPLES_ONLY, None, replace(search, cases=0)
         reason = "it crashes on every case of the harness, so those seem to be in the wrong form"
     elif failure:
-        status, reason = _for_failure(rig, failure, trust, whose)
+        status, reason = _for_failure(audited, failure, trust, whose)
         rate = searched.failures / max(search.cases, 1)
     elif failure := searched.unrepeatable:
         status = Status.SUSPECT
         reason = "it failed a case and then passed it alone: does it keep state, or use chance?"
     elif searched.lax and (failure := searched.excused):
         status, reason = Status.SUSPECT, f"differs from the reference, and {searched.lax}"
-    elif not search.cases and not rig.blind:
+    elif not search.cases and not audited.blind:
         status, reason = Status.EXAMPLES_ONLY, "no generated case could be run"
-    elif rig.blind:
-        status, reason = Status.EXAMPLES_ONLY, f"the harness shows nothing: {rig.blind}"
+    elif audited.blind:
+        status, reason = Status.EXAMPLES_ONLY, f"the harness shows nothing: {audited.blind}"
     elif searched.check_broke:  # a wrong output may be what breaks it
         status, cases = Status.EXAMPLES_ONLY, count(searched.check_broke, "case")
         reason = f"`check` crashed or hung on {cases}, first on {searched.broke_on}"
     elif search.checked_cases:
         own = " and ".join(oracle for oracle in search.oracles if oracle != "checker")
         feat = f"satisfied {whose} {own}" if own else "satisfied your checker"
-        if rig.users_reference and "reference" in search.oracles and not searched.excused:
-            feat = f"agreed with {rig.users_reference}"
+        if audited.users_reference and "reference" in search.oracles and not searched.excused:
+            feat = f"agreed with {audited.users_reference}"
         status, reason = Status.CHECKED, f"{feat} on {count(search.checked_cases, 'case')}"
     else:
         status, ran = Status.EXAMPLES_ONLY, count(search.cases, "case")
@@ -59,21 +60,23 @@ def examination(rig: Rig, searched: Searched, trust: Trust) -> Examination:
     return Examination(status, reason, shown, search, *facts, is_check_proven=proven)
 
 
-def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[Status, str]:
-    kind, verdict, rules = failure.shown.kind, failure.shown.verdict, rig.problem.rules
+def _for_failure(
+    audited: AuditedHarness, failure: Failure, trust: Trust, whose: str
+) -> tuple[Status, str]:
+    kind, verdict, rules = failure.shown.kind, failure.shown.verdict, audited.problem.rules
     offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
     if failure.may_be_right and trust is not Trust.UPHELD:
         doubt = "but several answers may be right; a checker or a `check` can tell"
         return (
             Status.SUSPECT,
-            f"differs from {rig.users_reference or f'{whose} reference'}, {doubt}",
+            f"differs from {audited.users_reference or f'{whose} reference'}, {doubt}",
         )
     if failure.by_sanitizer:
         offence = "has undefined behaviour"
     elif failure.by_checker:
         offence = "is refused by your checker"
-    elif kind is Kind.REFERENCE and rig.users_reference:
-        offence = f"disagrees with {rig.users_reference}"
+    elif kind is Kind.REFERENCE and audited.users_reference:
+        offence = f"disagrees with {audited.users_reference}"
     elif kind in (Kind.REFERENCE, Kind.PROPERTY):
         offence = (
             f"disagrees with {whose} reference"
@@ -85,11 +88,11 @@ def _for_failure(rig: Rig, failure: Failure, trust: Trust, whose: str) -> tuple[
         return Status.FAILED, offence + (", and lost the dispute" if trust is Trust.UPHELD else "")
     if verdict is Verdict.TIME_LIMIT and rules.time_limit is None:
         return Status.SUSPECT, "does not end on one case, though no time limit is stated"
-    if trust is Trust.DOUBTED and "valid" not in rig.parts:
+    if trust is Trust.DOUBTED and "valid" not in audited.parts:
         return Status.SUSPECT, f"{offence} on a model-written case that may not be valid"
-    is_vouched_for = "valid" in rig.parts or not rig.problem.generator
+    is_vouched_for = "valid" in audited.parts or not audited.problem.generator
     return Status.FAILED, f"{offence} on a {'valid' if is_vouched_for else 'generated'} case"
 
 
-def _is_vouched_for(rig: Rig, failure: Failure) -> bool:
-    return "valid" in rig.parts or failure.case.expected is not None
+def _is_vouched_for(audited: AuditedHarness, failure: Failure) -> bool:
+    return "valid" in audited.parts or failure.case.expected is not None

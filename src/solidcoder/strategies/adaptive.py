@@ -4,7 +4,8 @@ from solidcoder.agents import coding, debugging
 from solidcoder.agents.revisions import readings
 from solidcoder.core import outlines, syntax
 from solidcoder.core.diffs import diff
-from solidcoder.core.outcomes import Outcome, Status
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.results import Status
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.together import side_by_side
 from solidcoder.strategies.attempt import Attempt
@@ -33,7 +34,7 @@ async def _draft(attempt: Attempt) -> Candidate | None:
 
     if attempt.model.small:  # the calls would share the cores; the harness can wait for a contender
         return await program()
-    return (await side_by_side(program(), attempt.investigator.keeper.obtain()))[0]
+    return (await side_by_side(program(), attempt.examiner.writer.obtain()))[0]
 
 
 async def _planned(attempt: Attempt) -> Candidate | None:
@@ -44,7 +45,7 @@ async def _planned(attempt: Attempt) -> Candidate | None:
 
 async def _written(attempt: Attempt, plan: str = "") -> list[str]:
     problem, own = attempt.problem, _users_code(attempt)
-    shown = problem.function.stub if problem.function and problem.home else own
+    shown = problem.function.stub if problem.function and problem.project else own
     return readings(await coding.write(attempt.model, problem, plan), problem.function, own, shown)
 
 
@@ -54,7 +55,7 @@ async def _repaired(
     problem, function, own = attempt.problem, attempt.problem.function, _users_code(attempt)
 
     def part(code: str) -> str:
-        return outlines.working_part(code, function) if function and problem.home else code
+        return outlines.working_part(code, function) if function and problem.project else code
 
     values = await attempt.judge.trace(code, failure)
     revised = await debugging.repair(
@@ -65,7 +66,7 @@ async def _repaired(
 
 
 def _users_code(attempt: Attempt) -> str:
-    return attempt.start or (home.source if (home := attempt.problem.home) else "")
+    return attempt.start or (project.source if (project := attempt.problem.project) else "")
 
 
 async def _first_to_hold(attempt: Attempt, codes: list[str]) -> Candidate | None:

@@ -9,21 +9,21 @@ from solidcoder.core.problem import Attack, Problem
 from solidcoder.execution.judge.service import Judge
 from solidcoder.models import Model
 from solidcoder.search.candidate import Candidate
-from solidcoder.search.candidates import Lineup
-from solidcoder.search.investigator import Investigator
+from solidcoder.search.candidates import Candidates
+from solidcoder.search.examiner import Examiner
 
 
-class Attempt(Lineup):
+class Attempt(Candidates):
     def __init__(
         self,
         problem: Problem,
         model: Model,
         judge: Judge,
-        investigator: Investigator,
+        examiner: Examiner,
         listener: Listener,
         start: str | None = None,
     ) -> None:
-        super().__init__(problem, judge, investigator, listener)
+        super().__init__(problem, judge, examiner, listener)
         self.model = model
         self.start = start  # the user's own program, to be repaired
         self.last: Candidate | None = None  # what the strategy's paper would return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 from solidcoder.strategies import SECOND_PASSES, STRATEGIES
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options, parse_parts

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from solidcoder.agents import coding, reflecting
 from solidcoder.agents.reflecting import Lesson, Trial
-from solidcoder.core.outcomes import count
 from solidcoder.core.problem import Example
+from solidcoder.core.wording import count
 from solidcoder.strategies.attempt import Attempt
 
 

@@ -9,13 +9,13 @@ from solidcoder.core import reach
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
 from solidcoder.core.problem import Problem
-from solidcoder.project.reading import Options, names_a_function, read_function
+from solidcoder.project.reading import ProjectOptions, names_a_function, read_function
 from solidcoder.workflows.output.function_folder import POINTER, read_saved
 
-NO_OPTIONS = Options()
+NO_OPTIONS = ProjectOptions()
 
 
-def load_problem(source: str, listener: Listener, options: Options = NO_OPTIONS) -> Problem:
+def load_problem(source: str, listener: Listener, options: ProjectOptions = NO_OPTIONS) -> Problem:
     """A path, or `BENCHMARK#TASK_ID`. The listener hears of a download."""
     if not names_a_function(source) and (reference := split_reference(source)):
         from solidcoder.bench import benchmark
@@ -25,7 +25,7 @@ def load_problem(source: str, listener: Listener, options: Options = NO_OPTIONS)
     return load_path(Path(source), options)
 
 
-def load_path(path: Path, options: Options = NO_OPTIONS) -> Problem:
+def load_path(path: Path, options: ProjectOptions = NO_OPTIONS) -> Problem:
     """A file, a folder or `module.py::function`."""
     if names_a_function(str(path)):
         return read_function(str(path), options)
@@ -36,7 +36,7 @@ def load_path(path: Path, options: Options = NO_OPTIONS) -> Problem:
     return readers.read_problem(path)
 
 
-def refuse_options(options: Options) -> None:
+def refuse_options(options: ProjectOptions) -> None:
     if flags := [name for name, value in vars(options).items() if value]:
         raise InputError(f"--{flags[0]} is for a PROBLEM of the form module.py::function.")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import LANGUAGES, PYTHON
-from solidcoder.core.outcomes import Source
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON, Source
 from solidcoder.execution.judge import checker
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox import toolchains
@@ -32,7 +32,7 @@ def check_languages(problem: Problem, languages: Iterable[str]) -> None:
 
 def prepared_for(programs: Sequence[Source], problem: Problem) -> Problem:
     """The problem as it stands for the user's own programs."""
-    if problem.home:
+    if problem.project:
         return problem
     for program in programs:
         check_alone(program)
@@ -42,5 +42,5 @@ def prepared_for(programs: Sequence[Source], problem: Problem) -> Problem:
 async def check_problem(pool: Jobs, problem: Problem) -> None:
     """The sandbox holds, the checker compiles and the project imports."""
     await pool.run(checker.prepare, problem.rules.checker)
-    if home := problem.home:
-        await check_project(Judge(pool, problem), home)
+    if project := problem.project:
+        await check_project(Judge(pool, problem), project)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from solidcoder.core.problem import Program, Rules
+from solidcoder.core.problem import Rules
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox import toolchains

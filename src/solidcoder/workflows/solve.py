@@ -8,22 +8,22 @@ from solidcoder.core import languages
 from solidcoder.core.diffs import diff
 from solidcoder.core.errors import InputError, no_statement
 from solidcoder.core.events import CallFinished, Listener, Notice, ProblemRead
-from solidcoder.core.outcomes import Result, Source, Status
 from solidcoder.core.problem import Problem
-from solidcoder.core.results import Kind
+from solidcoder.core.program import Source
+from solidcoder.core.results import Kind, Result, Status
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.models import Budget, ModelOptions, open_model
 from solidcoder.project import workspace
 from solidcoder.project.regressions import pytest_file
-from solidcoder.search.investigator import Effort, Investigator
+from solidcoder.search.examiner import Effort, Examiner
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.output.folder import OutputFolder, program_name
 from solidcoder.workflows.output.function_folder import FunctionFolder
 from solidcoder.workflows.preparing import check_languages, check_problem
 from solidcoder.workflows.views.terminal import one_line
-from solidcoder.workflows.workflow import Run
+from solidcoder.workflows.workflow import Workflow
 
 SMALL_MODEL_SECONDS = 240.0  # with its conversion and loading, under five minutes
 
@@ -55,7 +55,7 @@ def solve(request: Request, listener: Listener) -> Result:
     return Solving(request, listener).finish()
 
 
-class Solving(Run[Result]):
+class Solving(Workflow[Result]):
     def __init__(self, request: Request, listener: Listener) -> None:
         small, self._strategy = request.model.embedded, request.method.strategy
         if not request.problem.statement.strip():
@@ -96,9 +96,9 @@ class Solving(Run[Result]):
             if request.harness_model and request.method.needs_harness:
                 opening = open_model(request.harness_model, request.budget, self.emit, model)
                 tester = await stack.enter_async_context(opening)
-            investigator = Investigator(pool, problem, tester, Effort(), self.emit)
+            examiner = Examiner(pool, problem, tester, Effort(), self.emit)
             judge, start = Judge(pool, problem), request.start.code if request.start else None
-            self._attempt = Attempt(problem, model, judge, investigator, self.emit, start)
+            self._attempt = Attempt(problem, model, judge, examiner, self.emit, start)
             limit = f", for at most {self._seconds:g} s" if self._seconds else ""
             self.emit(Notice(f"Strategy: {self._description}{limit}."))
             await self.within_budget(request.method.run(self._attempt), self._seconds)
@@ -119,9 +119,9 @@ class Solving(Run[Result]):
     def result(self) -> Result:
         assert self._attempt
         best, model = self._attempt.best, self._attempt.model
-        investigator, found = self._attempt.investigator, best.examination if best else None
+        examiner, found = self._attempt.examiner, best.examination if best else None
         status, reason = best.status() if best else (Status.FAILED, self._why_no_program())
-        tests = pytest_file(investigator)
+        tests = pytest_file(examiner)
         return Result(
             status=status,
             code=best.code if best else None,
@@ -130,11 +130,11 @@ class Solving(Run[Result]):
             usage=model.usage,
             model=model.name,
             strategy=self._strategy,
-            stopped=self.stopped or investigator.stopped,
+            stopped=self.stopped or examiner.stopped,
             search=found.search if found else None,
-            harness=investigator.keeper.harness,
-            kept_cases=investigator.kept_cases,
-            notes=(*investigator.keeper.notes, *(found.notes if found else ()), *self._doubts()),
+            harness=examiner.writer.harness,
+            kept_cases=examiner.kept_cases,
+            notes=(*examiner.writer.notes, *(found.notes if found else ()), *self._doubts()),
             diff=self._diff(best.code, tests) if best else None,
             pytest_file=tests,
             language=self._request.problem.language,

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Outcome, Source
+from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import Source
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.project.workspace import as_module, own_program
 from solidcoder.search.saved import run_saved_tests

@@ -13,15 +13,14 @@ from solidcoder.core import blocking, stopping
 from solidcoder.core.errors import BudgetSpent, InputError, Interrupted, SolidcoderError
 from solidcoder.core.events import Event, Listener, Notice, Searching
 from solidcoder.core.locks import alone
-from solidcoder.core.outcomes import Result
-from solidcoder.core.results import Verification
+from solidcoder.core.results import Result, Verification
 from solidcoder.workflows.output.folder import OutputFolder
 from solidcoder.workflows.views.transcript import transcript
 
 R = TypeVar("R", Result, Verification)
 
 
-class Run(ABC, Generic[R]):
+class Workflow(ABC, Generic[R]):
     def __init__(self, folder: OutputFolder | None, listener: Listener) -> None:
         self._folder, self._listener = folder, listener
         self.events: list[Event] = []

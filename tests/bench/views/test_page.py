@@ -21,9 +21,9 @@ from solidcoder.bench.runs.records import Record, Run, State, read_statement, re
 from solidcoder.bench.runs.store import Store
 from solidcoder.bench.views.page import plot, render
 from solidcoder.core import events
-from solidcoder.core.outcomes import Outcome, Search, Status, Verdict
+from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Example
-from solidcoder.core.results import Counterexample, Examination, Kind
+from solidcoder.core.results import Counterexample, Examination, Kind, Search, Status
 from solidcoder.core.usage import Usage
 from solidcoder.strategies import STRATEGIES
 from solidcoder.strategies.method import Method

@@ -2,7 +2,8 @@ import pytest
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Checker, Example, Problem, Program, Rules
+from solidcoder.core.problem import Checker, Example, Problem, Rules
+from solidcoder.core.program import Program
 
 DOUBLE = Example("double", "21\r\n", "42\r\n")
 TIGHT = Problem("", rules=Rules(time_limit=0.3, memory_limit=100))

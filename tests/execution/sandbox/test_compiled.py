@@ -15,7 +15,8 @@ from escapes import Traps
 from polyglot import OBEDIENT, OTHERS, needs
 
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Example, Problem, Program, Rules
+from solidcoder.core.problem import Example, Problem, Rules
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.pool import Pool

@@ -4,7 +4,8 @@ import pytest
 from polyglot import needs
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Checker, Example, Problem, Program, Rules
+from solidcoder.core.problem import Checker, Example, Problem, Rules
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.readers import read_problem
 from solidcoder.workflows.output.problem_files import problem_files

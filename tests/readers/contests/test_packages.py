@@ -6,7 +6,8 @@ import pytest
 from scripted import ScriptedModel, block
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Checker, Example, Program
+from solidcoder.core.problem import Checker, Example
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.compare import outputs_match
 from solidcoder.readers import read_problem
 from solidcoder.readers.overrides import with_rules

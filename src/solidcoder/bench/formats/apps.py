@@ -12,7 +12,7 @@ from solidcoder.bench import rules
 from solidcoder.bench.exceptions import treatment
 from solidcoder.bench.fields import NESTED_JSON, Fields, TaskId
 from solidcoder.bench.formats import problems
-from solidcoder.bench.suites import MEMORY_MB, CallSuite, Case, StdinSuite, Suite
+from solidcoder.bench.suites import MEMORY_MB, CallSuite, HiddenTest, StdinSuite, Suite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
 from solidcoder.core import syntax
 from solidcoder.core.problem import Problem
@@ -78,12 +78,12 @@ def read(fields: dict[str, Any]) -> Task:
     pairs = list(zip(tests.inputs, tests.outputs, strict=False))
     suite: Suite
     if name := tests.fn_name:
-        cases = [Case(_arguments(given), _with_int_keys(wanted)) for given, wanted in pairs]
+        cases = [HiddenTest(_arguments(given), _with_int_keys(wanted)) for given, wanted in pairs]
         suite = CallSuite(name, cases, rules.apps_value, _LIMITS, _IMPORTS)
         stub = row.starter_code or f"def {name}(*args):"
         problem = partial(problems.from_stub, stub, name, row.statement)
     else:
-        cases = [Case(_text(given), _text(wanted)) for given, wanted in pairs]
+        cases = [HiddenTest(_text(given), _text(wanted)) for given, wanted in pairs]
         suite = StdinSuite(cases, rules.apps_text, _LIMITS, _IMPORTS)
         problem = partial(problems.from_statement, row.statement)
     return row.task(problem, suite if cases else None)
@@ -116,8 +116,8 @@ def read_flattened(fields: dict[str, Any]) -> Task:
     if signature := _SIGNATURE.search(row.starter_code or ""):
         return _flattened_calls(row, signature[1], signature[2].count(",") + 1)
 
-    def cases(tests: list[_FlatTest]) -> list[Case]:
-        return [Case(test.input, _text(test.output[0])) for test in tests]
+    def cases(tests: list[_FlatTest]) -> list[HiddenTest]:
+        return [HiddenTest(test.input, _text(test.output[0])) for test in tests]
 
     suite = StdinSuite(cases(row.test_list), rules.apps_text, _LIMITS, _IMPORTS)
     problem = partial(problems.from_stdin, row.statement, cases(row.sample_io))
@@ -135,11 +135,11 @@ def _flattened_calls(row: _FlatRow, name: str, parameters: int) -> Task:
         texts = test.input.rsplit("\n", parameters - 1)
         return restore([text if n in textual else _literal(text) for n, text in enumerate(texts)])
 
-    printed = [Case(test.input, test.output) for test in row.test_list]
+    printed = [HiddenTest(test.input, test.output) for test in row.test_list]
     as_stdin = StdinSuite(printed, rules.apps_printed_value, _LIMITS, _IMPORTS)
-    cases = [Case(arguments(test), _with_int_keys(test.output)) for test in row.test_list]
+    cases = [HiddenTest(arguments(test), _with_int_keys(test.output)) for test in row.test_list]
     suite = CallSuite(name, cases, rules.apps_value, _LIMITS, _IMPORTS, as_stdin)
-    examples = [Case(arguments(test), test.output[0]) for test in row.sample_io]
+    examples = [HiddenTest(arguments(test), test.output[0]) for test in row.sample_io]
     problem = partial(problems.from_calls, row.starter_code or "", name, row.statement, examples)
     return row.task(problem, suite if cases else None)
 

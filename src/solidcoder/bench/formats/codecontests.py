@@ -9,7 +9,7 @@ from pydantic import Field
 from solidcoder.bench import rules
 from solidcoder.bench.fields import Fields, TaskId
 from solidcoder.bench.formats import problems
-from solidcoder.bench.suites import Case, StdinSuite
+from solidcoder.bench.suites import HiddenTest, StdinSuite
 from solidcoder.bench.task import NO_HIDDEN_TESTS, Task
 from solidcoder.core.problem import Rules
 from solidcoder.execution.judge.failures import limits_of
@@ -33,7 +33,7 @@ class _Common(Fields):
     time_limit: _Duration | None = None
     memory_limit_bytes: int | None = Field(None, ge=0)
 
-    def task(self, public: list[Case], hidden: list[Case]) -> Task:
+    def task(self, public: list[HiddenTest], hidden: list[HiddenTest]) -> Task:
         seconds = self.time_limit and self.time_limit.seconds + self.time_limit.nanos / 1e9
         megabytes = (self.memory_limit_bytes or 0) // 10**6
         stated = Rules(seconds or None, megabytes or None, tolerance=1e-5, numbers="decimals")
@@ -75,13 +75,13 @@ def read(fields: dict[str, Any]) -> Task:
     return row.task(_cases(row.public_tests), hidden)
 
 
-def _cases(tests: _Tests | None) -> list[Case]:
+def _cases(tests: _Tests | None) -> list[HiddenTest]:
     if tests and len(tests.input) != len(tests.output):
         raise ValueError("its tests have more inputs than outputs, or fewer")
-    return list(map(Case, tests.input, tests.output)) if tests else []
+    return list(map(HiddenTest, tests.input, tests.output)) if tests else []
 
 
 def read_flattened(fields: dict[str, Any]) -> Task:
     row = _FlatRow.model_validate(fields)
-    public = [Case(test.input, test.output[0]) for test in row.sample_io]
-    return row.task(public, [Case(test.input, test.output[0]) for test in row.test_list])
+    public = [HiddenTest(test.input, test.output[0]) for test in row.sample_io]
+    return row.task(public, [HiddenTest(test.input, test.output[0]) for test in row.test_list])

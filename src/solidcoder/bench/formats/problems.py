@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from solidcoder.bench.suites import Case
+from solidcoder.bench.suites import HiddenTest
 from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Problem, Rules
@@ -27,12 +27,12 @@ def from_stub(
     return replace(problem, examples=examples, notes=notes)
 
 
-def from_calls(stub: str, name: str, prose: str, cases: Iterable[Case]) -> Problem:
+def from_calls(stub: str, name: str, prose: str, cases: Iterable[HiddenTest]) -> Problem:
     calls = ((f"{name}({', '.join(map(repr, c.input))})", repr(c.expected)) for c in cases)
     return replace(from_stub(stub, name, prose), examples=_numbered(calls), notes=())
 
 
-def from_stdin(statement: str, cases: Iterable[Case], rules: Rules | None = None) -> Problem:
+def from_stdin(statement: str, cases: Iterable[HiddenTest], rules: Rules | None = None) -> Problem:
     from solidcoder.readers.conditions import stated_rules
 
     rules = rules or Rules()

@@ -11,7 +11,7 @@ from solidcoder.bench import rules
 from solidcoder.bench.fields import NESTED_JSON, Fields, TaskId
 from solidcoder.bench.formats import problems
 from solidcoder.bench.rows import read_json
-from solidcoder.bench.suites import Case, StdinSuite
+from solidcoder.bench.suites import HiddenTest, StdinSuite
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Rules
@@ -67,11 +67,11 @@ class _Row(Fields):
 def read(fields: dict[str, Any]) -> Task:
     row = _Row.model_validate(fields)
     cases = [
-        Case(test.input, [test.output] if isinstance(test.output, str) else test.output)
+        HiddenTest(test.input, [test.output] if isinstance(test.output, str) else test.output)
         for test in row.unittests or ()
     ]
     stated = Rules(_amount(row.time_limit), int(_amount(row.memory_limit) or 0) or None)
-    examples = list(map(Case, row.sample_inputs or (), row.sample_outputs or ()))
+    examples = list(map(HiddenTest, row.sample_inputs or (), row.sample_outputs or ()))
     suite = StdinSuite(cases, rules.xcodeeval, _LIMITS, other_limits=_OTHER_LIMITS)
     return Task(
         row.src_uid,

@@ -27,7 +27,7 @@ def run_reference(sandbox: Sandbox, suite: ReferenceSuite) -> ReferenceSuite | U
     try:
         return replace(suite, sets=tuple(_answered(sandbox, suite, s) for s in suite.sets))
     except ProgramFailed as failure:
-        return Unscored(f"the task's canonical solution fails: {failure.gist}")
+        return Unscored(f"the task's canonical solution fails: {failure.summary}")
 
 
 def _answered(sandbox: Sandbox, suite: ReferenceSuite, inputs: InputSet) -> InputSet:
@@ -95,7 +95,7 @@ class _Comparison:
         except ProgramFailed as failure:
             if failure.verdict is Verdict.OUTPUT_LIMIT:  # too long to compare but by fingerprint
                 raise wrong_on(index + 1) from None
-            cause = failure.gist
+            cause = failure.summary
             raise SandboxError(f"a canonical solution failed on a second run: {cause}") from None
 
     def _value(self, index: int, answer: Answer, code: str) -> Any:

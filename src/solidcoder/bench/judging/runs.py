@@ -15,7 +15,7 @@ def graded(run: Callable[[Cost], object]) -> Grade:
     try:
         run(cost)
     except ProgramFailed as failure:
-        return Grade(failure.verdict, failure.gist, cost.cpu_seconds, cost.memory_mb)
+        return Grade(failure.verdict, failure.summary, cost.cpu_seconds, cost.memory_mb)
     return Grade(Verdict.PASSED, "", cost.cpu_seconds, cost.memory_mb)
 
 

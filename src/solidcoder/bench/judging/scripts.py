@@ -18,7 +18,7 @@ from solidcoder.bench.suites import ScriptSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.core.errors import SandboxError
 from solidcoder.core.outcomes import Verdict
-from solidcoder.execution.judge.excerpts import last_line
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.failures import Cost, ProgramFailed
 from solidcoder.execution.judge.functions import Answer, Target, load_function
 from solidcoder.execution.judge.testscripts import (

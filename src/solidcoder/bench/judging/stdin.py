@@ -6,7 +6,7 @@ from functools import partial
 from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
 from solidcoder.bench.judging.runs import graded_twice_if_close, wrong_on
-from solidcoder.bench.suites import Case, StdinSuite
+from solidcoder.bench.suites import HiddenTest, StdinSuite
 from solidcoder.core.outcomes import Verdict
 from solidcoder.execution.judge.failures import Cost
 from solidcoder.execution.judge.stdin import StdinProgram
@@ -16,7 +16,7 @@ from solidcoder.execution.sandbox.box import Sandbox
 def grade_by_stdin(sandbox: Sandbox, suite: StdinSuite, code: str) -> Grade:
     imports = prelude(suite.imports, code)
 
-    def run(number: int, case: Case, cost: Cost) -> None:
+    def run(number: int, case: HiddenTest, cost: Cost) -> None:
         program = StdinProgram(sandbox, code, suite.limits, cost, imports, language=suite.language)
         if not suite.match(case.expected, program.run(case.input)):
             raise wrong_on(number)

@@ -7,7 +7,7 @@ from solidcoder.bench.rows import read_rows
 from solidcoder.bench.runs.records import Run
 from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 
 _FIELDS = ("task_id", "completion", "solution", "strategy")
 

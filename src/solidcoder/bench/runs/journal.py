@@ -65,7 +65,7 @@ class Journal:
 
 class ReplayedModel(Model):
     def __init__(self, model: Model, journal: Journal, repeat: int) -> None:
-        super().__init__(model.line, self._hear, first_seed=1 + (repeat - 1) * _SEEDS_A_REPEAT)
+        super().__init__(model.client, self._hear, first_seed=1 + (repeat - 1) * _SEEDS_A_REPEAT)
         self._journal = journal
 
     async def _call(self, stage: str, prompt: str, brief: bool, seed: int) -> events.CallFinished:
@@ -90,7 +90,7 @@ class ReplayedModel(Model):
 
     def _keep(self, call: events.CallFinished, key: str | None) -> int:
         """A call with no key is counted, and not replayed."""
-        journal, charge = self._journal, self.line.ledger.cost_of(call.usage)
+        journal, charge = self._journal, self.client.ledger.cost_of(call.usage)
         number = journal.store.add_call(journal.attempt, key, call, charge)
         journal.listener(call)
         return number

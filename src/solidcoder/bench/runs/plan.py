@@ -7,7 +7,7 @@ from importlib.metadata import version
 from solidcoder.bench.benchmark import Benchmark
 from solidcoder.bench.task import Unscored
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.models import Budget, ModelOptions
 from solidcoder.strategies.method import Method

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 from solidcoder.core.usage import Usage
 
 

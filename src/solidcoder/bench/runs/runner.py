@@ -15,14 +15,14 @@ from solidcoder.bench.runs.store import Store
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import BudgetSpent, InputError, ProviderError, SolidcoderError
 from solidcoder.core.events import Listener
-from solidcoder.core.outcomes import Status
 from solidcoder.core.problem import Problem
+from solidcoder.core.results import Status
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.pools import open_pool
 from solidcoder.execution.sandbox.pool import Workers
 from solidcoder.models import Model, open_model
 from solidcoder.models.throttle import Throttle
-from solidcoder.search.investigator import Effort, Investigator
+from solidcoder.search.examiner import Effort, Examiner
 from solidcoder.strategies.attempt import Attempt
 
 _ERRORS_IN_A_ROW = 10  # then the fault is not in the tasks
@@ -47,12 +47,12 @@ async def run(
         if plan.harness_model and any(method.needs_harness for method in plan.methods.values()):
             opening = open_model(plan.harness_model, plan.budget, listener, model)
             tester = await stack.enter_async_context(opening)
-        ledger = model.line.ledger
+        ledger = model.client.ledger
         for spent in store.charged():
             ledger.carry_over(spent)
         ledger.watch(store.set_abandoned)
-        for line in (model.line, tester.line):
-            line.throttle = Throttle(plan.jobs)
+        for client in (model.client, tester.client):
+            client.throttle = Throttle(plan.jobs)
         runner = _Runner(
             plan, store, pool, Scorer(pool, plan.language), model, tester, listener, on_end
         )
@@ -133,11 +133,11 @@ class _Runner:
         jobs = ReplayedJobs(self.pool, journal)
         model = ReplayedModel(self.model, journal, record.repeat)
         tester = ReplayedModel(self.tester, journal, record.repeat)
-        investigator = Investigator(jobs, problem, tester, Effort(record.repeat - 1), journal)
-        attempt = Attempt(problem, model, Judge(jobs, problem), investigator, journal)
+        examiner = Examiner(jobs, problem, tester, Effort(record.repeat - 1), journal)
+        attempt = Attempt(problem, model, Judge(jobs, problem), examiner, journal)
         await self.plan.methods[record.strategy].run(attempt)
-        if investigator.stopped:
-            raise BudgetSpent(investigator.stopped)
+        if examiner.stopped:
+            raise BudgetSpent(examiner.stopped)
         return attempt
 
     async def _scored(self, record: Record, task: Task, attempt: Attempt) -> Record:

@@ -12,7 +12,7 @@ from solidcoder.bench.runs import statistics
 from solidcoder.bench.runs.records import Record, Run, State
 from solidcoder.bench.runs.statistics import Interval
 from solidcoder.bench.scores import pass_at_k
-from solidcoder.core.outcomes import Status
+from solidcoder.core.results import Status
 from solidcoder.core.usage import Usage
 
 SIGNIFICANT = 0.05

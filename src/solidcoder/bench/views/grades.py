@@ -11,7 +11,8 @@ from rich import progress as bars
 from solidcoder.bench.benchmark import Benchmark
 from solidcoder.bench.scores import Tally
 from solidcoder.bench.survey import Survey
-from solidcoder.core.outcomes import Verdict, count
+from solidcoder.core.outcomes import Verdict
+from solidcoder.core.wording import count
 from solidcoder.workflows.views.terminal import Terminal, one_line
 
 T = TypeVar("T")

@@ -12,8 +12,8 @@ from solidcoder.bench.runs.records import Record, Run, State
 from solidcoder.bench.task import Unscored
 from solidcoder.bench.views import grades
 from solidcoder.core import events
-from solidcoder.core.outcomes import count
 from solidcoder.core.usage import Usage
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 from solidcoder.workflows.views.progress import Progress
 from solidcoder.workflows.views.terminal import Terminal, one_line

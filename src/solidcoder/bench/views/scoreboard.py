@@ -8,7 +8,7 @@ from typing import Any
 from solidcoder.bench.runs.plan import ABLATION
 from solidcoder.bench.runs.records import State
 from solidcoder.bench.runs.summary import SIGNIFICANT, Pair, Row, Section
-from solidcoder.core.outcomes import count
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 from solidcoder.workflows.views.terminal import Terminal, one_line
 

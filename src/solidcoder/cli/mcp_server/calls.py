@@ -11,8 +11,8 @@ import anyio.to_thread
 from mcp.server.mcpserver import Context
 
 from solidcoder.core import events
-from solidcoder.core.outcomes import count
 from solidcoder.core.usage import Usage
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 
 T = TypeVar("T")

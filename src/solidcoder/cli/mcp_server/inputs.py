@@ -10,9 +10,9 @@ from solidcoder import readers
 from solidcoder.core import languages, reach, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
-from solidcoder.core.outcomes import Source
-from solidcoder.core.problem import Harness, Problem, Program
-from solidcoder.project.reading import Options
+from solidcoder.core.problem import Harness, Problem
+from solidcoder.core.program import PYTHON, Program, Source
+from solidcoder.project.reading import ProjectOptions
 from solidcoder.readers.files import check_text
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.workflows import loading
@@ -64,7 +64,7 @@ class Code(Given):
     )
 
 
-def problem(given: Given, listener: Listener, options: Options) -> Problem:
+def problem(given: Given, listener: Listener, options: ProjectOptions) -> Problem:
     if given.path:
         return loading.load_problem(given.path, listener, options)
     loading.refuse_options(options)
@@ -74,7 +74,7 @@ def problem(given: Given, listener: Listener, options: Options) -> Problem:
 def source(given: Code, what: str = "program", *, with_headers: bool = True) -> Source:
     named = languages.named(given.language).name if given.language else None
     if not given.path:
-        return Source(_text(given, what), None, named or languages.PYTHON)
+        return Source(_text(given, what), None, named or PYTHON)
     read = readers.read_program(path := Path(given.path), what, with_headers=with_headers)
     if languages.of_suffix(path.suffix) and named not in (None, read.language):
         raise InputError(f"{path} is {read.language}, and its language is given as {named}.")

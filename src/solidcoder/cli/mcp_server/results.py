@@ -7,9 +7,9 @@ from mcp.types import CallToolResult, ContentBlock, TextContent
 from pydantic import BaseModel, Field
 
 from solidcoder.core.inert import inert
-from solidcoder.core.outcomes import Search, Status, Verdict
+from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Harness
-from solidcoder.core.results import Finding, Group
+from solidcoder.core.results import Finding, Group, Search, Status
 from solidcoder.core.usage import Usage
 
 MOST_PROGRAMS = 20

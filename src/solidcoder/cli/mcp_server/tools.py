@@ -19,9 +19,9 @@ from solidcoder.core.errors import InputError, SolidcoderError
 from solidcoder.core.events import Notice
 from solidcoder.core.problem import Problem, Rules
 from solidcoder.models import Budget, ModelOptions, check_model
-from solidcoder.project.reading import Options
+from solidcoder.project.reading import ProjectOptions
 from solidcoder.readers.overrides import with_helpers, with_rules
-from solidcoder.search.investigator import Effort
+from solidcoder.search.examiner import Effort
 from solidcoder.strategies.method import Method
 from solidcoder.workflows import loading
 from solidcoder.workflows import run as executing
@@ -30,7 +30,7 @@ from solidcoder.workflows import test as replaying
 from solidcoder.workflows import verify as verifying
 from solidcoder.workflows.preparing import prepared_for
 from solidcoder.workflows.views import documents
-from solidcoder.workflows.workflow import R, Run
+from solidcoder.workflows.workflow import R, Workflow
 
 Statement = Annotated[
     Given,
@@ -110,7 +110,9 @@ class Tools:
         the examples is weak evidence: follow it with `verify`.
         """
         call = Call(context)
-        stated = await _problem(call, problem, time_limit, memory_limit, Options(tests=tests or ()))
+        stated = await _problem(
+            call, problem, time_limit, memory_limit, ProjectOptions(tests=tests or ())
+        )
         given = inputs.source(program)
         stated = prepared_for([given], stated)
         call(Notice("running the tests"))
@@ -175,7 +177,7 @@ class Tools:
         call, setup = Call(context), self._setup
         stated = with_helpers(
             await _problem(
-                call, problem, time_limit, memory_limit, Options(None, tests or (), against)
+                call, problem, time_limit, memory_limit, ProjectOptions(None, tests or (), against)
             ),
             inputs.program(generator, "generator") if generator else None,
             inputs.program(reference, "reference") if reference else None,
@@ -223,7 +225,9 @@ class Tools:
                 "This server has no model, and downloads none unasked. Write the program and call "
                 "verify, or have the user start `solidcoder mcp` with --model PROVIDER:NAME."
             )
-        stated = await _problem(call, problem, time_limit, memory_limit, Options(tests=tests or ()))
+        stated = await _problem(
+            call, problem, time_limit, memory_limit, ProjectOptions(tests=tests or ())
+        )
         draft = None
         if start:
             start = start.model_copy(update={"language": start.language or language})
@@ -233,7 +237,7 @@ class Tools:
             problem=solving.in_language(stated, wanted, draft),
             source=loading.path_of(problem.path) if problem.path else None,
             output=inputs.output(output),
-            method=Method(None if draft or stated.home else setup.strategy),
+            method=Method(None if draft or stated.project else setup.strategy),
             model=setup.model,
             budget=setup.budget,
             harness_model=setup.harness_model,
@@ -256,7 +260,7 @@ class Tools:
         return None
 
     async def _finish(
-        self, run: Run[R], *models: ModelOptions | None
+        self, run: Workflow[R], *models: ModelOptions | None
     ) -> tuple[R | None, str | None]:
         """The result, and the error that cut it short. An error with no result is raised."""
         is_embedded = any(model and model.embedded for model in models)
@@ -270,7 +274,11 @@ class Tools:
 
 
 async def _problem(
-    call: Call, given: Given, time_limit: float | None, memory_limit: int | None, options: Options
+    call: Call,
+    given: Given,
+    time_limit: float | None,
+    memory_limit: int | None,
+    options: ProjectOptions,
 ) -> Problem:
     stated = await call.reading(lambda listener: inputs.problem(given, listener, options))
     return with_rules(stated, time_limit, memory_limit, None, None)

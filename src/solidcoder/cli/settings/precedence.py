@@ -1,4 +1,4 @@
-"""Which standing values hold: flags, then the environment, then the project, then the user."""
+"""Which default values hold: flags, then the environment, then the project, then the user."""
 
 import json
 import os
@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from solidcoder.cli.settings.files import Settings
 from solidcoder.cli.settings.keys import Values
 from solidcoder.core.errors import SolidcoderError
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON
 from solidcoder.models import ModelOptions, model_options
 from solidcoder.models.budget import DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS
 from solidcoder.models.calls import Tokens
@@ -27,7 +27,7 @@ def resolve(
     capped_by_default: bool = True,
     tell: Callable[[str], None] = lambda line: None,
 ) -> Values:
-    """The flags that were given, and the standing values that hold beside them."""
+    """The flags that were given, and the default values that hold beside them."""
     if "model" not in flags and (named := os.environ.get("SOLIDCODER_MODEL")):
         flags = flags | {"model": named}
     user, project = settings.user.values, dict(settings.project.values)
@@ -53,9 +53,9 @@ def resolve(
     return values
 
 
-def language_for(problem: Problem, standing: str | None) -> str | None:
-    """A standing language gives way to a function, and to the one that a problem names."""
-    return None if problem.function or problem.language != PYTHON else standing
+def language_for(problem: Problem, default: str | None) -> str | None:
+    """A default language gives way to a function, and to the one that a problem names."""
+    return None if problem.function or problem.language != PYTHON else default
 
 
 def _provider(model: str | None) -> str:

@@ -9,6 +9,7 @@ import ray
 from ray.exceptions import GetTimeoutError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from solidcoder.core.wording import last_line
 from solidcoder.execution.cluster.ledger import Account, Entry
 from solidcoder.execution.cluster.node import Node, Order, Result, code_digest
 
@@ -17,7 +18,7 @@ _SILENT_SECONDS = 10  # a node answers every second, however slow its jobs
 
 
 @dataclass(eq=False)
-class Post(Account):
+class NodeClient(Account):
     name: str = ""
     actor: Any = None
     deliveries: deque[Any] = field(default_factory=deque)  # Ray's receipts for `give`
@@ -36,16 +37,16 @@ class Post(Account):
         except Exception as error:
             if "No module named 'solidcoder" in str(error):
                 return "solidcoder is not installed there"
-            return str(error).strip().rpartition("\n")[2][:300]
+            return last_line(str(error))
         return refusal
 
     def deliver(self, entries: list[Entry]) -> None:
         orders, objects = [], {}
         for entry in entries:
-            call, shelved = entry.payload
-            orders.append(Order(entry.number, call, shelved and shelved.key))
-            if shelved:
-                objects[shelved.key] = shelved.reference
+            call, cached = entry.payload
+            orders.append(Order(entry.number, call, cached and cached.key))
+            if cached:
+                objects[cached.key] = cached.reference
         try:
             self.deliveries.append(self.actor.give.remote(orders, objects))
         except Exception as error:  # its own thread then gives the node up

@@ -13,11 +13,11 @@ import ray
 
 from solidcoder.core.errors import SandboxError
 from solidcoder.core.events import Listener, Notice
-from solidcoder.core.outcomes import count
+from solidcoder.core.wording import count
 from solidcoder.execution.cluster.ledger import Ledger
 from solidcoder.execution.cluster.node import Result
-from solidcoder.execution.cluster.node_client import Post
-from solidcoder.execution.cluster.object_cache import Shelf
+from solidcoder.execution.cluster.node_client import NodeClient
+from solidcoder.execution.cluster.object_cache import ObjectCache
 from solidcoder.execution.sandbox.pool import Workers
 
 T = TypeVar("T")
@@ -33,9 +33,9 @@ class ClusterPool(Workers):
 
     def __init__(self, most: int | None, listener: Listener, on_close: Callable[[], None]) -> None:
         self._most, self._listener, self._on_close = most, listener, on_close
-        self._ledger, self._shelf = Ledger(), Shelf()
+        self._ledger, self._cache = Ledger(), ObjectCache()
         self._changed = threading.Condition()
-        self._posts: dict[str, Post] = {}  # by node, from when its actor is asked to start
+        self._nodes: dict[str, NodeClient] = {}  # by node, from when its actor is asked to start
         self._starts: Counter[str] = Counter()
         self._refusals: list[str] = []
         self._ended: str | None = None
@@ -49,18 +49,18 @@ class ClusterPool(Workers):
             threading.Thread(target=work, daemon=True).start()
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
-        shelved = self._shelf.put(arguments[0]) if arguments and not self._ended else None
+        cached = self._cache.put(arguments[0]) if arguments and not self._ended else None
         call = pickle.dumps((job, arguments[1:]))
         with self._changed:
             if self._ended:
                 raise SandboxError(self._ended)
             self._changed.notify_all()
-            return self._ledger.add((call, shelved))
+            return self._ledger.add((call, cached))
 
     def close(self) -> None:
         self._end("the sandbox pool is closed")
-        for post in list(self._posts.values()):
-            post.dismiss()
+        for node in list(self._nodes.values()):
+            node.dismiss()
         self._on_close()
         self._on_close = lambda: None
 
@@ -73,8 +73,8 @@ class ClusterPool(Workers):
     def _await_nodes(self) -> None:
         self._recruit()
         with self._changed:
-            self._changed.wait_for(lambda: len(self._posts) == len(self._ledger.accounts))
-            nodes, refusals = len(self._posts), list(self._refusals)
+            self._changed.wait_for(lambda: len(self._nodes) == len(self._ledger.accounts))
+            nodes, refusals = len(self._nodes), list(self._refusals)
             self._refusals.clear()
         if not nodes:
             reason = refusals[0] if refusals else "none has a CPU"
@@ -99,48 +99,48 @@ class ClusterPool(Workers):
                 key, workers = node["NodeID"], int(node["Resources"].get(resource, 0))
                 if self._most:
                     workers = min(
-                        workers, self._most - sum(p.workers for p in self._posts.values())
+                        workers, self._most - sum(p.workers for p in self._nodes.values())
                     )
-                if workers > 0 and key not in self._posts and self._starts[key] < _STARTS_A_NODE:
+                if workers > 0 and key not in self._nodes and self._starts[key] < _STARTS_A_NODE:
                     self._starts[key] += 1
                     name = f"node {key[:8]} at {node['NodeManagerAddress']}"
-                    self._posts[key] = post = Post(workers, name=name)
-                    threading.Thread(target=self._serve, args=(key, post), daemon=True).start()
+                    self._nodes[key] = node = NodeClient(workers, name=name)
+                    threading.Thread(target=self._serve, args=(key, node), daemon=True).start()
 
-    def _serve(self, key: str, post: Post) -> None:
+    def _serve(self, key: str, node: NodeClient) -> None:
         """One node's whole life."""
         refusal = None
         try:
-            if refusal := post.start(key):
+            if refusal := node.start(key):
                 return
             with self._changed:
-                self._ledger.accounts.append(post)
+                self._ledger.accounts.append(node)
                 self._starts[key] = 0
                 self._resize()
             while not self._ended:
-                self._settle(post, post.results())
+                self._settle(node, node.results())
         except Exception:  # whatever Ray makes of a lost node
             if not self._ended:
-                self._listener(Notice(f"Lost {post.name}; its jobs are run again elsewhere."))
+                self._listener(Notice(f"Lost {node.name}; its jobs are run again elsewhere."))
         finally:
             with self._changed:
                 if refusal and self._starts[key] == 1:
-                    self._refusals.append(f"{post.name}: {refusal.rstrip('.')}.")
-                if post in self._ledger.accounts:
-                    self._ledger.close(post)
-                del self._posts[key]
+                    self._refusals.append(f"{node.name}: {refusal.rstrip('.')}.")
+                if node in self._ledger.accounts:
+                    self._ledger.close(node)
+                del self._nodes[key]
                 self._resize()
             if not self._ended:
-                post.dismiss()
+                node.dismiss()
 
     def _resize(self) -> None:
         self.size = sum(account.workers for account in self._ledger.accounts) or self.size
         self._changed.notify_all()
 
-    def _settle(self, post: Post, results: list[Result]) -> None:
+    def _settle(self, node: NodeClient, results: list[Result]) -> None:
         values = [pickle.loads(result.value) for result in results]
         with self._changed:
-            entries = [post.settle(result.number) for result in results]
+            entries = [node.settle(result.number) for result in results]
             self._changed.notify_all()
         for entry, result, value in zip(entries, results, values, strict=True):
             if entry:
@@ -160,6 +160,6 @@ class ClusterPool(Workers):
                 if self._ended:
                     return
                 batches = ledger.deal()
-            for post, entries in batches.items():
-                assert isinstance(post, Post)
-                post.deliver(entries)
+            for node, entries in batches.items():
+                assert isinstance(node, NodeClient)
+                node.deliver(entries)

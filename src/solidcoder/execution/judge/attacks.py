@@ -7,7 +7,7 @@ from collections.abc import Callable
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Problem, Rules
 from solidcoder.execution.judge import attack_source, corruption
-from solidcoder.execution.judge.cases import Cases
+from solidcoder.execution.judge.cases import AttackInputs
 from solidcoder.execution.judge.corruption import Change
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.trial import MOST_SECONDS, Trial
@@ -19,7 +19,7 @@ def judge_attack(
 ) -> Outcome:
     script = attack_source.with_its_tests_called(attack.code)
     new_trial = functools.partial(
-        Trial, sandbox, problem, Cases(sandbox, problem), code, most_seconds=seconds
+        Trial, sandbox, problem, AttackInputs(sandbox, problem), code, most_seconds=seconds
     )
     trial = new_trial(script)
     verdict, expected, detail = trial.run()

@@ -20,12 +20,12 @@ class Misuse(Exception):
 
 
 @dataclass(frozen=True)
-class Case:
+class AttackInput:
     text: str  # the stdin, or the call as Python
     key: int  # equal for inputs that differ only in spacing, or in naming their arguments
 
 
-class Cases:
+class AttackInputs:
     def __init__(self, sandbox: Sandbox, problem: Problem) -> None:
         self._problem = problem
         definition = problem.function and stubs.signature(problem.function)
@@ -34,7 +34,7 @@ class Cases:
         )
         self.example_keys = self._find_example_keys(sandbox)
 
-    def of(self, request: wire.Message) -> Case:
+    def of(self, request: wire.Message) -> AttackInput:
         try:
             positional = list(values.decode(request["call"]))
             named = {name: values.decode(data) for name, data in request.get("named", {}).items()}
@@ -44,10 +44,10 @@ class Cases:
         arguments = positional + [named[name] for name in dict.fromkeys([*in_order, *named])]
         if function := self._problem.function:
             shown = [*map(show, positional), *(f"{k}={show(v)}" for k, v in named.items())]
-            return Case(f"{function.name}({', '.join(shown)})", hash(show(arguments)))
+            return AttackInput(f"{function.name}({', '.join(shown)})", hash(show(arguments)))
         if [type(argument) for argument in arguments] != [str]:
             raise Misuse("it must call run() with one string, the program's input")
-        return Case(arguments[0], _key(arguments[0]))
+        return AttackInput(arguments[0], _key(arguments[0]))
 
     def _find_example_keys(self, sandbox: Sandbox) -> set[int]:
         function, examples = self._problem.function, self._problem.examples

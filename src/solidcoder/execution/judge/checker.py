@@ -1,8 +1,9 @@
 """Let the user's own program decide whether an output is right."""
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.problem import Checker, Convention, Example
+from solidcoder.core.program import PYTHON
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.compare import first_difference, outputs_match
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.flags import rules_for
@@ -62,7 +63,7 @@ def _verdict(run: Run, convention: Convention, test: str) -> str | None:
     status = run.ending.exit_code
     said = next(filter(None, map(str.strip, (*run.files.values(), run.stderr, run.stdout))), "")
     if run.raised:
-        reason = run.raised.traceback.rpartition("\n")[2]
+        reason = last_line(run.raised.traceback)
         if convention != "kattis" and _OWN_FAULTS.isdisjoint(run.raised.kinds):
             return f"the checker raised {reason}"
     elif run.ending.overrun:

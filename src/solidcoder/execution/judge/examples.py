@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import Checker, Example, Function, Problem, Program, Rules
+from solidcoder.core.problem import Checker, Example, Function, Problem, Rules
+from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.judge import checker, compare, results, sanitizers
 from solidcoder.execution.judge.denials import caught_denial
 from solidcoder.execution.judge.excerpts import excerpt, show

@@ -1,7 +1,6 @@
 """Inputs and outputs, cut to a size that a person or a prompt can take."""
 
 _LONGEST, _MARK = 2000, 50
-_LONGEST_LINE = 300
 
 
 def excerpt(text: str) -> str:
@@ -16,7 +15,3 @@ def show(value: object) -> str:
         return repr(value)
     except ValueError:  # an integer too long for Python to print
         return f"<{type(value).__name__} with thousands of digits>"
-
-
-def last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2][:_LONGEST_LINE]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Rules
-from solidcoder.execution.judge.excerpts import excerpt, last_line
+from solidcoder.core.wording import last_line
+from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.sandbox.compiling import first_error
 from solidcoder.execution.sandbox.limits import Ending, Limits, Overrun
 from solidcoder.execution.sandbox.scripts import Raised
@@ -30,7 +31,7 @@ class ProgramFailed(Exception):
         self.verdict, self.detail, self.actual = verdict, excerpt(detail), excerpt(actual)
 
     @property
-    def gist(self) -> str:
+    def summary(self) -> str:
         """The line that says most."""
         if self.verdict is Verdict.COMPILE_ERROR:
             return first_error(self.detail)

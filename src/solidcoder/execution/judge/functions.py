@@ -10,7 +10,7 @@ from typing import Any
 from solidcoder.core import stubs, syntax
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Function
-from solidcoder.core.project import Home
+from solidcoder.core.project import ProjectFunction
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, check_limits
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
@@ -50,13 +50,13 @@ class Target:
     owner_required: bool = False  # otherwise a plain function will do in place of the method
     shapes: dict[str, str | None] = field(default_factory=dict)
     watch: str | None = None
-    home: Home | None = None
+    project: ProjectFunction | None = None
     guessed_inputs: list[str] = field(default_factory=list)  # then a program may use any name
 
     @staticmethod
     def of(function: Function) -> "Target":
-        if function.home:
-            return Target(function.name, home=function.home)
+        if function.project:
+            return Target(function.name, project=function.project)
         prelude = LEETCODE_PRELUDE if function.owner == "Solution" else ""
         support = stubs.support(function)
         futures = [s for s in support if syntax.is_future_import(s)]
@@ -69,7 +69,7 @@ class Target:
         return replace(target, guessed_inputs=stubs.guessed_inputs(function))
 
     def task(self, code: str) -> wire.Message:
-        task = {"mode": "function", "source": code, **vars(self), "home": address(self.home)}
+        task = {"mode": "function", "source": code, **vars(self), "project": address(self.project)}
         inputs = self.guessed_inputs
         if inputs and (own := stubs.entry_point(inputs, syntax.statements(code))):
             task |= {"defined_as": own[0].name, "owner": own[1], "owner_required": bool(own[1])}
@@ -136,26 +136,26 @@ class FunctionProgram:
         return answer
 
 
-def address(home: Home | None) -> wire.Message | None:
+def address(project: ProjectFunction | None) -> wire.Message | None:
     """What a child needs to know to import a project's module."""
-    if not home:
+    if not project:
         return None
     left_out = {"source", "earlier", "environment", "readable", "links"}
-    fields = {name: value for name, value in vars(home).items() if name not in left_out}
-    return fields | {"packages": home.environment.packages}
+    fields = {name: value for name, value in vars(project).items() if name not in left_out}
+    return fields | {"packages": project.environment.packages}
 
 
 @contextmanager
 def load_function(
     sandbox: Sandbox, target: Target, code: str, limits: Limits, cost: Cost
 ) -> Iterator[FunctionProgram]:
-    with sandbox.start(target.task(code), limits, Policy.at(target.home)) as child:
-        program = FunctionProgram(child, limits, target.home.root if target.home else "")
+    with sandbox.start(target.task(code), limits, Policy.at(target.project)) as child:
+        program = FunctionProgram(child, limits, target.project.root if target.project else "")
         try:
-            if target.home:  # a project's imports are no part of the function's time
+            if target.project:  # a project's imports are no part of the function's time
                 program.allow(IMPORT_SECONDS)
             program.answer().value()
-            if target.home:
+            if target.project:
                 program.allow(limits.cpu_seconds)
             yield program
         finally:

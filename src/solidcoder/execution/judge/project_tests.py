@@ -2,7 +2,7 @@
 
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Example
-from solidcoder.core.project import Home
+from solidcoder.core.project import ProjectFunction
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.judge.functions import address
@@ -15,17 +15,17 @@ _LIMITS = Limits(cpu_seconds=120, memory_mb=4096)
 ALL = Example("the project's tests", "", "")
 
 
-def run_project_tests(sandbox: Sandbox, home: Home, code: str) -> list[Outcome]:
+def run_project_tests(sandbox: Sandbox, project: ProjectFunction, code: str) -> list[Outcome]:
     """One for each test that calls the function. Or a failure of `ALL`, which says why not."""
-    task = {"mode": "pytest", "source": code, "home": address(home)}
-    with sandbox.start(task, _LIMITS, Policy.at(home)) as child:
+    task = {"mode": "pytest", "source": code, "project": address(project)}
+    with sandbox.start(task, _LIMITS, Policy.at(project)) as child:
         if (payload := child.receive()) is None:
             failure = ProgramFailed.by_ending(child.end(), _LIMITS)
             return [Outcome(ALL, failure.verdict, detail=failure.detail)]
     report = parse_message(payload)
     tests = report.get("tests")
     if report.get("trouble") or not tests or not isinstance(tests, dict):
-        reason = str(report.get("trouble") or f"none of them calls {home.qualified}")
+        reason = str(report.get("trouble") or f"none of them calls {project.qualified}")
         return [Outcome(ALL, Verdict.RUNTIME_ERROR, detail=excerpt(reason))]
     return [_outcome(name, said) for name, said in tests.items()]
 

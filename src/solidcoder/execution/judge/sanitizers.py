@@ -3,7 +3,8 @@
 import re
 
 from solidcoder.core.languages import LANGUAGES
-from solidcoder.core.problem import Problem, Program
+from solidcoder.core.problem import Problem
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.failures import Cost, limits_of
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox

@@ -54,9 +54,9 @@ class Judge:
 
     async def project_tests(self, code: str) -> list[Outcome]:
         """The project's own tests that call the function, where the user has named some."""
-        if not (home := self._problem.home) or not home.tests:
+        if not (project := self._problem.project) or not project.tests:
             return []
-        return await self._pool.run(run_project_tests, home, code)
+        return await self._pool.run(run_project_tests, project, code)
 
     async def load_failure(self, code: str) -> Outcome | None:
         """What can be told with no test: does it compile, and define the function?"""

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from solidcoder.core.languages import LANGUAGES, PYTHON
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Problem, Program
+from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, check_limits, limits_of
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.compiling import CompileError

@@ -3,8 +3,8 @@
 import contextlib
 from dataclasses import replace
 
-from solidcoder.core.languages import PYTHON
 from solidcoder.core.problem import Problem
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Target, load_function
 from solidcoder.execution.judge.stdin import StdinProgram

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Problem
 from solidcoder.execution.judge import attack_source, corruption
-from solidcoder.execution.judge.cases import Case, Cases, Misuse, is_malformed
+from solidcoder.execution.judge.cases import AttackInput, AttackInputs, Misuse, is_malformed
 from solidcoder.execution.judge.examples import judge_example
 from solidcoder.execution.judge.excerpts import show
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
@@ -39,16 +39,16 @@ class Trial:
 
     sandbox: Sandbox
     problem: Problem
-    cases: Cases
+    cases: AttackInputs
     code: str
     script: str
     change: corruption.Change | None = None
     most_seconds: float = MOST_SECONDS
     cost: Cost = field(default_factory=Cost)
     calls: int = 0
-    case: Case | None = None  # the last
+    case: AttackInput | None = None  # the last
     answer: Answer | None = None  # to that case
-    recent: deque[Case] = field(default_factory=lambda: deque(maxlen=10))
+    recent: deque[AttackInput] = field(default_factory=lambda: deque(maxlen=10))
     keys: set[int] = field(default_factory=set)  # of all its cases
     objected_to: set[int] = field(default_factory=set)  # likewise
 
@@ -93,16 +93,16 @@ class Trial:
         return ScriptEnd(End.FINISHED)
 
     @contextlib.contextmanager
-    def _program(self, target: Target) -> Iterator[Callable[[bytes, Case], Answer]]:
+    def _program(self, target: Target) -> Iterator[Callable[[bytes, AttackInput], Answer]]:
         limits = limits_of(self.problem.rules)
 
-        def run(payload: bytes, case: Case) -> Answer:
+        def run(payload: bytes, case: AttackInput) -> Answer:
             output = StdinProgram.of(self.sandbox, self.problem, self.code, self.cost).run(
                 case.text
             )
             return Answer(wire.dump({"value": output}))
 
-        def call(payload: bytes, case: Case) -> Answer:
+        def call(payload: bytes, case: AttackInput) -> Answer:
             program.allow(limits.cpu_seconds)
             answer = program.ask(payload)
             if b'{"opaque":' in answer.payload:  # inside a string, the quotes would be escaped
@@ -149,7 +149,9 @@ class Trial:
             for example in self.problem.examples
             if judge_example(self.sandbox, self.problem, self.code, example).failed
         ]
-        failed = Cases(self.sandbox, replace(self.problem, examples=tuple(wrong))).example_keys
+        failed = AttackInputs(
+            self.sandbox, replace(self.problem, examples=tuple(wrong))
+        ).example_keys
         return keys.isdisjoint(failed)
 
     def _tripped_over_the_output(self, script: ScriptEnd) -> bool:

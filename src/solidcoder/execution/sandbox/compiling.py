@@ -38,9 +38,9 @@ def compiled(
 ) -> zipfile.ZipFile:
     """What the command leaves beside the files. A failure is not kept: it may be the machine's."""
     key = hashlib.sha256(ascii((tools.version, words, files)).encode()).hexdigest()[:32]
-    shelf = _shelf(sandbox)
-    entry = shelf / f"{key}.zip"
-    with FileLock(shelf / "locks" / key[:2]):
+    builds = _builds_folder(sandbox)
+    entry = builds / f"{key}.zip"
+    with FileLock(builds / "locks" / key[:2]):
         try:
             archive = zipfile.ZipFile(io.BytesIO(entry.read_bytes()))
             os.utime(entry)
@@ -49,7 +49,7 @@ def compiled(
             archive = zipfile.ZipFile(io.BytesIO(data))
             with contextlib.suppress(OSError):
                 entry.write_bytes(data)
-                _prune(shelf)
+                _prune(builds)
     return archive
 
 
@@ -73,17 +73,17 @@ def _compile(sandbox: Sandbox, tools: Toolchain, words: Sequence[str], setting: 
     return data.getvalue()
 
 
-def _shelf(sandbox: Sandbox) -> Path:
+def _builds_folder(sandbox: Sandbox) -> Path:
     """In the user's cache, or where that cannot be written, for this worker alone."""
-    shelf = cache_folder() / "builds"
+    builds = cache_folder() / "builds"
     with contextlib.suppress(OSError):
-        (shelf / "locks").mkdir(parents=True, exist_ok=True)
-    return shelf if os.access(shelf / "locks", os.W_OK) else Path(sandbox.scratch, "shelf")
+        (builds / "locks").mkdir(parents=True, exist_ok=True)
+    return builds if os.access(builds / "locks", os.W_OK) else Path(sandbox.scratch, "builds")
 
 
-def _prune(shelf: Path) -> None:
+def _prune(builds: Path) -> None:
     """Keep the builds that were used last."""
-    entries = [(path.stat(), path) for path in shelf.glob("*.zip")]
+    entries = [(path.stat(), path) for path in builds.glob("*.zip")]
     total = 0
     for number, (status, path) in enumerate(sorted(entries, key=lambda e: -e[0].st_mtime), 1):
         total += status.st_size

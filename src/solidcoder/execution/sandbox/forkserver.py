@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Sequence
 
 from solidcoder.core.errors import SandboxError
+from solidcoder.core.wording import last_line
 from solidcoder.execution.sandbox import backends, runtime
 from solidcoder.execution.sandbox.guest import wire
 from solidcoder.execution.sandbox.limits import MB, OUTPUT_BYTES, Limits
@@ -86,7 +87,7 @@ class ForkServer:
                 return wire.REPLY.unpack(reply)
         self.close()
         self._log.seek(0)
-        last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        last_words = last_line(self._log.read().decode(errors="replace"))
         raise SandboxError(last_words or "the fork server was killed")
 
     def close(self) -> None:

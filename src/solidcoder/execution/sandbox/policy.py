@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from solidcoder.core.project import Home
+from solidcoder.core.project import ProjectFunction
 
 
 @dataclass(frozen=True)
@@ -17,13 +17,13 @@ class Policy:
     links: tuple[str, ...] = ()  # that it may follow, to what it may read anyway
 
     @staticmethod
-    def at(home: Home | None) -> "Policy":
-        if not home:
+    def at(project: ProjectFunction | None) -> "Policy":
+        if not project:
             return PLAIN
-        environment = home.environment
-        readable = (*environment.libraries, *environment.packages, *home.readable)
-        listable = (home.root, *filter(os.path.isdir, environment.editable))
-        return Policy(readable, python=environment.python, listable=listable, links=home.links)
+        environment = project.environment
+        readable = (*environment.libraries, *environment.packages, *project.readable)
+        listable = (project.root, *filter(os.path.isdir, environment.editable))
+        return Policy(readable, python=environment.python, listable=listable, links=project.links)
 
 
 PLAIN = Policy()

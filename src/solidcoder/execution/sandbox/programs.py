@@ -11,8 +11,8 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from solidcoder.core.errors import CannotRun
-from solidcoder.core.languages import LANGUAGES, PYTHON
-from solidcoder.core.problem import Program
+from solidcoder.core.languages import LANGUAGES
+from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.commands import Command, run_command

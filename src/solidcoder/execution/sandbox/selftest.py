@@ -5,6 +5,7 @@ import socket
 import tempfile
 
 from solidcoder.core.errors import SandboxError
+from solidcoder.core.wording import last_line
 from solidcoder.execution.sandbox import backends, runtime
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.commands import Command, run_command
@@ -69,7 +70,7 @@ def prove(sandbox: Sandbox, policy: Policy) -> None:
     *escapes, last = run.stdout.splitlines() or [""]
     if last != "done":
         said = run.raised.traceback if run.raised else run.stderr.strip()
-        reason = said.rpartition("\n")[2] or run.ending.describe()
+        reason = last_line(said) or run.ending.describe()
         raise SandboxError(f"the self-test did not finish: {reason}")
     if escapes := [name for name in escapes if not (policy.spawns and name == "start a process")]:
         raise SandboxError(f"in the self-test, a program could {', '.join(escapes)}")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from solidcoder.core.errors import CannotRun
 from solidcoder.core.languages import LANGUAGES, Language
+from solidcoder.core.wording import last_line
 
 # Never a whole prefix, which may be the user's home.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu", "share/node*")
@@ -108,7 +109,7 @@ def _home(language: Language, tool: str) -> str:
     said = _ask(tool, *language.ask_home)
     named = re.search(r"^(?:\s*java\.home = )?(/.*)$", said, re.MULTILINE)
     if not named or not os.path.exists(f"{named[1]}/bin/{language.tool}"):
-        last_words = said.strip().rpartition("\n")[2][:200]
+        last_words = last_line(said)
         raise CannotRun(f"{tool} is installed but does not work: {last_words}")
     return os.path.realpath(named[1])
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from solidcoder.core.caches import cache_folder
 from solidcoder.core.errors import InputError
-from solidcoder.models.embedded.catalog import DEFAULT, FALLBACK, KnownModel
+from solidcoder.models.catalog import DEFAULT, FALLBACK, KnownModel
 
 
 def models_folder() -> Path:

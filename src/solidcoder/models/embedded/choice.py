@@ -4,8 +4,8 @@ from pathlib import Path
 
 from solidcoder.core.errors import ProviderError
 from solidcoder.core.events import Listener, Notice
+from solidcoder.models.catalog import CATALOG, DEFAULT, FALLBACK, KnownModel, format_size
 from solidcoder.models.embedded import cache
-from solidcoder.models.embedded.catalog import CATALOG, DEFAULT, FALLBACK, KnownModel, format_size
 
 OTHER_WAYS = (
     "use a local file with --model embedded:FILE.gguf, "

@@ -12,7 +12,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from solidcoder.models.embedded.catalog import WEIGHTS
+from solidcoder.models.catalog import WEIGHTS
 
 _STORAGE = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 

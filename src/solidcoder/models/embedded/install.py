@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from solidcoder.core.events import Listener, Notice, Preparing
-from solidcoder.models.embedded.catalog import WEIGHTS, KnownModel, format_size
+from solidcoder.models.catalog import WEIGHTS, KnownModel, format_size
 from solidcoder.models.embedded.download import (
     DownloadFailed,
     Progress,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solidcoder.core import languages
-from solidcoder.core.problem import Program
+from solidcoder.core.program import Program
 from solidcoder.readers.checkers import checked
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.packages.metadata import Metadata

@@ -18,7 +18,7 @@ from solidcoder.execution.sandbox.guest.harness import PARTS
 from solidcoder.execution.sandbox.guest.values import Expression
 from solidcoder.execution.sandbox.scripts import Raised
 from solidcoder.search.fuzzing import variety
-from solidcoder.search.fuzzing.audited import Case, Flaw, Origin, Rig, with_answer
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Flaw, Origin, with_answer
 from solidcoder.search.fuzzing.comparing import Comparer
 from solidcoder.search.fuzzing.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
 from solidcoder.search.fuzzing.oracle import check_order
@@ -32,7 +32,7 @@ _MOST_TIME_OUTS = 2
 
 @dataclass(frozen=True)
 class Audit:
-    rig: Rig | None  # None: nothing of it can be used
+    audited: AuditedHarness | None  # None: nothing of it can be used
     flaws: tuple[Flaw, ...] = ()
 
 
@@ -47,8 +47,8 @@ class _Known:
 
 
 def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
-    rig = Rig(problem, source)
-    with HarnessProcess(sandbox, rig) as harness:
+    audited = AuditedHarness(problem, source)
+    with HarnessProcess(sandbox, audited) as harness:
         try:
             loaded = harness.load()[1]
         except Unloadable as error:
@@ -57,13 +57,13 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
         known = _examples_as_cases(harness, problem)
-        if rig.home:  # a library's function is general, and a harness may test a part of it
+        if audited.project:  # a library's function is general, and a harness may test a part of it
             known = [item for item in known if _is_covered(harness, item)]
         in_place = _in_place(harness, problem, known)
     solved = [item for item in known if _shows_the_output(problem, item, in_place)]
     outputs = [_output(problem, item) for item in solved]
-    rig = replace(
-        rig,
+    audited = replace(
+        audited,
         parts=parts,
         edges=loaded["edges"],
         examples=tuple(item.case.data for item in known),
@@ -71,21 +71,23 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         in_place=in_place,
         wants_container=not in_place and _wants_container(problem, outputs),
         defaults=stubs.literal_defaults(problem.function)
-        if problem.function and not rig.home
+        if problem.function and not audited.project
         else (),
     )
-    with HarnessProcess(sandbox, rig) as harness:
-        against = _Examiner(harness, Comparer(sandbox, rig, harness), rig, known).contradictions()
+    with HarnessProcess(sandbox, audited) as harness:
+        against = _Auditor(
+            harness, Comparer(sandbox, audited, harness), audited, known
+        ).contradictions()
     if problem.reference and (flaw := against.get("reference")):  # they asked for this very one
         evidence = " ".join(flaw.evidence.split())
         evidence = evidence if len(evidence) < 300 else f"{evidence[:140]} ... {evidence[-140:]}"
-        advice = ". If both are right, give --checker." * rig.may_differ
+        advice = ". If both are right, give --checker." * audited.may_differ
         raise InputError(f"Your reference fails an example; {evidence.replace('`', '')}{advice}")
-    rig = replace(rig, parts=parts.difference(against), dropped=frozenset(against))
-    if "valid" in against and not rig.oracles:  # it has misread even the form of the input
+    audited = replace(audited, parts=parts.difference(against), dropped=frozenset(against))
+    if "valid" in against and not audited.oracles:  # it has misread even the form of the input
         return Audit(None, tuple(against.values()))
-    inspected, flaws = variety.inspect(sandbox, rig)
-    if not parts & {"reference", "check"} and not rig.oracles:
+    inspected, flaws = variety.inspect(sandbox, audited)
+    if not parts & {"reference", "check"} and not audited.oracles:
         flaws.append(Flaw(NO_ORACLE))
     return Audit(inspected, (*against.values(), *flaws))
 
@@ -148,7 +150,7 @@ def _output(problem: Problem, item: _Known) -> Any:
 
 
 def _wants_container(problem: Problem, outputs: list[Any]) -> bool:
-    if not problem.function or (problem.home and problem.home.earlier):
+    if not problem.function or (problem.project and problem.project.earlier):
         return False
     is_shown = any(isinstance(output, list | tuple | set) for output in outputs)
     return is_shown or stubs.promises_a_container(problem.function)
@@ -159,21 +161,21 @@ def _is_value(output: str) -> bool:
 
 
 @dataclass
-class _Examiner:
+class _Auditor:
     harness: HarnessProcess
     comparer: Comparer
-    rig: Rig
+    audited: AuditedHarness
     known: list[_Known]
 
     def contradictions(self) -> dict[str, Flaw]:
         """For each part that an example contradicts, the first such example."""
         found = {}
         tests = {"valid": self._valid, "reference": self._reference, "check": self._check}
-        if self.rig.home and self.rig.home.earlier:  # it is meant to be compared, right or wrong
+        if self.audited.project and self.audited.project.earlier:  # compared, right or wrong
             del tests["reference"]
         for part, test in tests.items():
             time_outs = 0
-            for item in self.known if part in self.rig.parts else ():
+            for item in self.known if part in self.audited.parts else ():
                 reply, objection = test(item)
                 time_outs += is_overwhelmed(reply)
                 if objection and not is_overwhelmed(reply):
@@ -188,7 +190,7 @@ class _Examiner:
 
     def _valid(self, item: _Known) -> tuple[wire.Message, str | None]:
         reply = self.harness.ask("validate", json.loads(item.case.data))
-        if item.example.output.startswith("raises ") and self.rig.problem.function:
+        if item.example.output.startswith("raises ") and self.audited.problem.function:
             return reply, None  # it may fairly call such an input invalid
         return reply, "`valid` rejects it" if "invalid" in reply else trouble(reply)
 
@@ -196,7 +198,7 @@ class _Examiner:
         data, wanted = json.loads(item.case.data), item.example.output.strip()
         order = ("answer", data) if item.is_output else ("imitate", item.example.input)
         reply = self.harness.ask(*order)
-        if self.rig.problem.function and wanted.startswith("raises "):
+        if self.audited.problem.function and wanted.startswith("raises "):
             raised = Raised.of(reply) or self._answer(reply).raised
             kind = wanted.split()[1].rpartition(".")[2]
             return reply, None if raised and kind in raised.kinds else "`reference` does not"
@@ -206,18 +208,18 @@ class _Examiner:
             given = self._answer(reply).value()
         except ProgramFailed:
             return reply, "`reference` raises an exception"
-        shown = _output(self.rig.problem, item)
+        shown = _output(self.audited.problem, item)
         if self.comparer.agree(item.case, shown, given, noise_in_example(shown)):
             return reply, None
-        may_differ = self.rig.may_differ and "check" in self.rig.parts and item.is_output
+        may_differ = self.audited.may_differ and "check" in self.audited.parts and item.is_output
         if may_differ and not trouble(self.harness.ask(*check_order(item.case, given))):
             return reply, None
-        return reply, f"`reference` gives:\n{self.rig.shown(given)}"
+        return reply, f"`reference` gives:\n{self.audited.shown(given)}"
 
     def _check(self, item: _Known) -> tuple[wire.Message, str | None]:
-        if not _shows_the_output(self.rig.problem, item, self.rig.in_place):
+        if not _shows_the_output(self.audited.problem, item, self.audited.in_place):
             return {}, None
-        reply = self.harness.ask(*check_order(item.case, _output(self.rig.problem, item)))
+        reply = self.harness.ask(*check_order(item.case, _output(self.audited.problem, item)))
         return reply, trouble(reply)
 
     def _answer(self, reply: wire.Message) -> Answer:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
-from solidcoder.core.project import Home
+from solidcoder.core.project import ProjectFunction
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.excerpts import excerpt, show
 from solidcoder.execution.judge.results import magnitudes
 from solidcoder.execution.sandbox.guest import values, wire
@@ -25,9 +26,9 @@ class Flaw:
 
     @staticmethod
     def of(what: str, evidence: str) -> "Flaw":
-        """The evidence ends in its gist, as a traceback does."""
-        gist = evidence.strip().rpartition("\n")[2][:160]
-        return Flaw(f"{what} ({gist})" if gist else what, excerpt(evidence))
+        """The evidence ends in its cause, as a traceback does."""
+        cause = last_line(evidence, 160)
+        return Flaw(f"{what} ({cause})" if cause else what, excerpt(evidence))
 
 
 class Origin(Enum):
@@ -56,7 +57,7 @@ def with_answer(case: Case, output: Any) -> Case:
 
 
 @dataclass(frozen=True)
-class Rig:
+class AuditedHarness:
     problem: Problem
     source: str
     parts: frozenset[str] = frozenset()  # those that it has, and that are trusted
@@ -83,17 +84,17 @@ class Rig:
         return self.problem.rules.wants_checker
 
     @property
-    def home(self) -> Home | None:
-        return self.problem.home
+    def project(self) -> ProjectFunction | None:
+        return self.problem.project
 
     @property
     def users_reference(self) -> str | None:
         """Its name, where the reference is the user's whoever wrote the harness."""
-        if self.home and self.home.earlier:
-            return f"the function at {self.home.earlier.name}"
+        if self.project and self.project.earlier:
+            return f"the function at {self.project.earlier.name}"
         return "your reference" if self.problem.reference else None
 
-    def in_language(self, language: str) -> "Rig":
+    def in_language(self, language: str) -> "AuditedHarness":
         """For one program; those that share a harness need not share a language."""
         return replace(self, problem=replace(self.problem, language=language))
 
@@ -119,8 +120,8 @@ class Rig:
 
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""
-        if self.home:
-            return self.home.call([*map(show, case.value)])
+        if self.project:
+            return self.project.call([*map(show, case.value)])
         if function := self.problem.function:
             return f"{function.name}({', '.join(map(show, self.arguments(case)))})"
         return str(case.value)

@@ -9,7 +9,7 @@ from solidcoder.core.problem import Example
 from solidcoder.execution.judge import checker, compare, results
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.harness import HarnessProcess
 
 _DECIMAL = re.compile(r"\d\.\d")
@@ -20,34 +20,42 @@ _WITHIN_TOLERANCE = (
 
 
 class Comparer:
-    def __init__(self, sandbox: Sandbox, rig: Rig, harness: HarnessProcess) -> None:
-        self._sandbox, self._rig, self._harness = sandbox, rig, harness
-        self._rules = rig.problem.rules
-        self._decimals = any(_DECIMAL.search(example.output) for example in rig.problem.examples)
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess) -> None:
+        self._sandbox, self._audited, self._harness = sandbox, audited, harness
+        self._rules = audited.problem.rules
+        self._decimals = any(
+            _DECIMAL.search(example.output) for example in audited.problem.examples
+        )
         self.notes: set[str] = set()  # on what passed without being the same
 
     def agree(self, case: Case, expected: Any, actual: Any, noise: float = 0.0) -> bool:
         """`noise` is an error that passes besides that of rounding."""
-        rig = self._rig
-        if rig.problem.function:
-            if self._values_agree(expected, actual, max(noise, rig.noise(case))):
+        audited = self._audited
+        if audited.problem.function:
+            if self._values_agree(expected, actual, max(noise, audited.noise(case))):
                 return True
         elif self._texts_agree(expected, actual):
             return True
         if not self._rules.checker:
             return False
-        example = Example("a generated case", rig.text(case), rig.shown(expected))
-        return not checker.objection(self._sandbox, self._rules.checker, example, rig.shown(actual))
+        example = Example("a generated case", audited.text(case), audited.shown(expected))
+        return not checker.objection(
+            self._sandbox, self._rules.checker, example, audited.shown(actual)
+        )
 
     def first_difference(self, case: Case, expected: Any, actual: Any) -> str:
-        if self._rig.problem.function:
-            return results.first_difference(expected, actual, self._rules, self._rig.noise(case))
+        if self._audited.problem.function:
+            return results.first_difference(
+                expected, actual, self._rules, self._audited.noise(case)
+            )
         return compare.first_difference(expected, actual, self._rules)
 
     def _values_agree(self, expected: Any, actual: Any, noise: float) -> bool:
         if results.values_match(expected, actual, self._rules, noise):
             return True
-        if self._rig.home and '{"object":' in json.dumps(pair := values.encode([expected, actual])):
+        if self._audited.project and '{"object":' in json.dumps(
+            pair := values.encode([expected, actual])
+        ):
             allowed = results.allowance(self._rules, noise)
             return self._harness.ask("equal", *pair, *allowed).get("equal") is True
         return False

@@ -18,12 +18,12 @@ def lines_of(code: str, function: Function | None) -> frozenset[int] | None:
         return None
     # A function's program is imported, so its demonstration is no part of what is tested.
     roots = [s for s in tree.body if not function or isinstance(s, syntax.Definition)]
-    if function and function.home:  # nor is the rest of a project's module
+    if function and function.project:  # nor is the rest of a project's module
         definition = stubs.signature(replace(function, stub=code))
         roots = [definition] if definition else []
     blocks = _blocks(ast.Module(roots, []))
     lines = frozenset(s.lineno for block in blocks for s in block if _is_probed(s))
-    return lines - {root.lineno for root in roots} if function and function.home else lines
+    return lines - {root.lineno for root in roots} if function and function.project else lines
 
 
 def with_probes(code: str, lines: Set[int]) -> str:

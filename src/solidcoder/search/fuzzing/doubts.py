@@ -12,7 +12,7 @@ from solidcoder.execution.judge import checker, corruption
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values
-from solidcoder.search.fuzzing.audited import Case, Rig, with_answer
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, with_answer
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess
 
 _MOST_HANGS = 3
@@ -40,9 +40,9 @@ class Doubts:
 
 
 class Doubter:
-    def __init__(self, sandbox: Sandbox, rig: Rig, harness: HarnessProcess) -> None:
-        self._sandbox, self._rig, self._harness = sandbox, rig, harness
-        self._rules = rig.problem.rules
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess) -> None:
+        self._sandbox, self._audited, self._harness = sandbox, audited, harness
+        self._rules = audited.problem.rules
         self.doubts = Doubts()
 
     def pinned(self, judged: Sequence[Judged], seconds: float = PATIENCE) -> list[bool]:
@@ -51,15 +51,17 @@ class Doubter:
         cases = [case for case, _ in judged]
         passes = self.passes(list(zip(cases, misses, strict=True)), seconds)
         pinned = [corruption.is_pinned(each, self._rules) for each in passes]
-        if "check" not in self._rig.parts:
+        if "check" not in self._audited.parts:
             pinned = [
                 ok and self._needs_no_answer(*it) for ok, it in zip(pinned, judged, strict=True)
             ]
         slip = ""
         for (case, output), wrong, passed, ok in zip(judged, misses, passes, pinned, strict=True):
             if not slip and not ok and any(passed) and len(wrong) == len(passed):
-                texts = map(self._rig.shown, (wrong[passed.index(True)], output))
-                slip = "{} as well as {} for {}".format(*map(brief, (*texts, self._rig.text(case))))
+                texts = map(self._audited.shown, (wrong[passed.index(True)], output))
+                slip = "{} as well as {} for {}".format(
+                    *map(brief, (*texts, self._audited.text(case)))
+                )
         solved = [with_answer(case, output) for case, output in judged]
         common = Counter(c.expected for c in solved if len(c.expected or "") <= _LONGEST_COMMON)
         distinct = list({case.expected: case for case in solved}.values())
@@ -71,7 +73,7 @@ class Doubter:
 
     def passes(self, trials: Sequence[Judged], seconds: float = PATIENCE) -> list[list[bool]]:
         """For each case and its list of outputs, which are let pass. Empty if there is no word."""
-        if "check" not in self._rig.parts:
+        if "check" not in self._audited.parts:
             return [[self._accepts(c, o, o) for o in outputs] for c, outputs in trials]
         orders = [("doubt", json.loads(c.data), values.encode(outputs)) for c, outputs in trials]
         found: list[list[bool]] = []
@@ -90,35 +92,39 @@ class Doubter:
 
     def _accepts(self, case: Case, output: Any, answer: Any) -> bool:
         assert self._rules.checker
-        example = Example("", self._rig.text(case), answer and self._rig.shown(answer))
+        example = Example("", self._audited.text(case), answer and self._audited.shown(answer))
         try:
-            shown = self._rig.shown(output)
+            shown = self._audited.shown(output)
             return not checker.objection(self._sandbox, self._rules.checker, example, shown)
         except InputError:
             return False
 
 
-def laxity(sandbox: Sandbox, rig: Rig, doubts: Doubts) -> str | None:
+def laxity(sandbox: Sandbox, audited: AuditedHarness, doubts: Doubts) -> str | None:
     """Why the oracle's acceptance shows nothing, if that is so."""
-    oracle = "`check`" if "check" in rig.parts else "the checker"
+    oracle = "`check`" if "check" in audited.parts else "the checker"
     if not doubts.pinned or 2 * doubts.pinned < doubts.asked:
         slip = f"accepts near misses, such as {doubts.slip}"
         return f"{oracle} {slip if doubts.slip else 'cannot tell them without the right answer'}"
-    with HarnessProcess(sandbox, rig) as harness:
-        doubter = Doubter(sandbox, rig, harness)
+    with HarnessProcess(sandbox, audited) as harness:
+        doubter = Doubter(sandbox, audited, harness)
         for payload in doubts.outputs:  # such as "impossible", which a lazy one takes on trust
             output = Answer(payload).value()
             others = [
                 case
-                for case in (*rig.solved, *doubts.probes)
-                if rig.shown(Answer(case.expected or b"").value()).split()
-                != rig.shown(output).split()
+                for case in (*audited.solved, *doubts.probes)
+                if audited.shown(Answer(case.expected or b"").value()).split()
+                != audited.shown(output).split()
             ]
-            if not others and rig.solved:
+            if not others and audited.solved:
                 continue
-            others = others[: len(rig.solved)] + spread(others[len(rig.solved) :], _MOST_PROBES)
+            others = others[: len(audited.solved)] + spread(
+                others[len(audited.solved) :], _MOST_PROBES
+            )
             if all(doubter.passes([(case, [output])]) == [[True]] for case in others):
-                return f"{oracle} accepts {brief(rig.shown(output))} for every case that was tried"
+                return (
+                    f"{oracle} accepts {brief(audited.shown(output))} for every case that was tried"
+                )
     return None
 
 

@@ -7,26 +7,28 @@ from dataclasses import replace
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Example
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess, trouble
 from solidcoder.search.fuzzing.oracle import Failure, Passed, check_order
 from solidcoder.search.fuzzing.replaying import CHECK_SECONDS, replay
 
 
-def second_opinion(sandbox: Sandbox, rig: Rig, code: str, outcome: Outcome) -> Outcome | None:
+def second_opinion(
+    sandbox: Sandbox, audited: AuditedHarness, code: str, outcome: Outcome
+) -> Outcome | None:
     """The outcome as `check` sees it. None if it cannot say."""
-    example, function = outcome.test, rig.problem.function
+    example, function = outcome.test, audited.problem.function
     assert isinstance(example, Example)
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         reading = harness.read(example.input)
-        is_output = reading.is_argument if rig.in_place else reading.is_result
+        is_output = reading.is_argument if audited.in_place else reading.is_result
         if not is_output or (function and example.output.startswith("raises ")):
             return outcome  # it shows what every right answer has in common
         case = Case(json.dumps(reading.calls[0]), None, Origin.KEPT)
         wanted = ast.literal_eval(example.output.strip()) if function else example.output
         if trouble(harness.ask(*check_order(case, wanted), seconds=CHECK_SECONDS)):
             return None
-    judgement, again = replay(sandbox, rig, code, case)
+    judgement, again = replay(sandbox, audited, code, case)
     if judgement is Passed.CHECK_BROKE:
         return None
     if isinstance(judgement, Failure):

@@ -17,8 +17,8 @@ from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.limits import Limits, Overrun
 from solidcoder.execution.sandbox.policy import Policy
 from solidcoder.execution.sandbox.scripts import Raised, parse_message
-from solidcoder.search.fuzzing.audited import Case, Origin, Rig
-from solidcoder.search.fuzzing.user_programs import StandIns, parts_of
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
+from solidcoder.search.fuzzing.user_programs import UserPrograms, parts_of
 
 Order = tuple[Any, ...]  # the name of a method in `guest.harness`, and its arguments
 
@@ -43,11 +43,11 @@ class Unloadable(Exception):
 class HarnessProcess:
     """It starts when it is first needed, and again after an order has ended it."""
 
-    def __init__(self, sandbox: Sandbox, rig: Rig) -> None:
-        self._sandbox, self._rig = sandbox, rig
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness) -> None:
+        self._sandbox, self._audited = sandbox, audited
         self._life = ExitStack()
         self._child: Child | None = None
-        self.stand_ins = StandIns(sandbox, rig)
+        self.user_programs = UserPrograms(sandbox, audited)
 
     def __enter__(self) -> Self:
         return self
@@ -58,24 +58,27 @@ class HarnessProcess:
     def load(self) -> tuple[Child, wire.Message]:
         """A new process, and its word on the parts that it found. Raises Unloadable."""
         self._life.close()
-        function = self._rig.problem.function
+        function = self._audited.problem.function
         task: wire.Message = {
             "mode": "harness",
-            "source": self._rig.source,
-            "dropped": sorted(self._rig.dropped | parts_of(self._rig.problem)),
-            "valid_asserts": _valid_asserts(self._rig.source),
-            "check_matches": check_matches(self._rig.source),
-            "in_place": self._rig.in_place,
+            "source": self._audited.source,
+            "dropped": sorted(self._audited.dropped | parts_of(self._audited.problem)),
+            "valid_asserts": _valid_asserts(self._audited.source),
+            "check_matches": check_matches(self._audited.source),
+            "in_place": self._audited.in_place,
             "name": function and function.name,
             "prelude": Target.of(function).prelude if function else "",
             "binder": _binder(function),
         }
-        home = self._rig.home
-        task["home"] = address(home)
-        if home:
-            task |= {"module": (home.earlier or home).source, "is_earlier": bool(home.earlier)}
-        child = self._life.enter_context(self._sandbox.start(task, _LIMITS, Policy.at(home)))
-        child.meter.restart(IMPORT_SECONDS if home else _LIMITS.cpu_seconds)
+        project = self._audited.project
+        task["project"] = address(project)
+        if project:
+            task |= {
+                "module": (project.earlier or project).source,
+                "is_earlier": bool(project.earlier),
+            }
+        child = self._life.enter_context(self._sandbox.start(task, _LIMITS, Policy.at(project)))
+        child.meter.restart(IMPORT_SECONDS if project else _LIMITS.cpu_seconds)
         reply = _next_reply(child)
         if not isinstance(reply.get("parts"), list) or type(reply.get("edges")) is not int:
             child.end()
@@ -85,7 +88,7 @@ class HarnessProcess:
 
     def warm_up(self) -> None:
         """Load it before a clock starts. If that fails, it does so again on the first order."""
-        if self._rig.source.strip() and not (self._child and not self._child.ending):
+        if self._audited.source.strip() and not (self._child and not self._child.ending):
             with suppress(Unloadable):
                 self.load()
 
@@ -93,11 +96,11 @@ class HarnessProcess:
         self, orders: Sequence[Order], seconds: float = PATIENCE
     ) -> Generator[wire.Message, None, None]:
         """One for each order. An order that ends the process gets a reply that says so."""
-        if not parts_of(self._rig.problem):
+        if not parts_of(self._audited.problem):
             yield from self._own_replies(orders, seconds)
             return
         for order in orders:
-            yield self.stand_ins.carry_out(
+            yield self.user_programs.carry_out(
                 order, seconds, lambda own: next(self._own_replies([own], seconds))
             )
 
@@ -131,7 +134,7 @@ class HarnessProcess:
             return None
         data, expected = reply["case"], reply.get("expected")
         try:
-            if type(values.decode(data)) is not (list if self._rig.problem.function else str):
+            if type(values.decode(data)) is not (list if self._audited.problem.function else str):
                 return None
             if expected is not None and not self._is_answer(expected):
                 return None
@@ -144,7 +147,7 @@ class HarnessProcess:
 
     def read(self, text: str) -> Reading:
         """An example's input as the harness takes it."""
-        if not self._rig.problem.function:
+        if not self._audited.problem.function:
             return Reading([text if text.endswith("\n") else text + "\n"], is_result=True)
         reply = self.ask("read", text, seconds=_LIMITS.cpu_seconds)
         match reply:
@@ -157,9 +160,9 @@ class HarnessProcess:
     def _is_answer(self, expected: object) -> bool:
         match expected:
             case {"value": value, **others} if not others:
-                return type(values.decode(value)) is str or bool(self._rig.problem.function)
+                return type(values.decode(value)) is str or bool(self._audited.problem.function)
             case {"raised": [str()], **others} if not others:
-                return bool(self._rig.problem.function)
+                return bool(self._audited.problem.function)
         return False
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import KeptCase, Program
+from solidcoder.core.problem import KeptCase
+from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.search.fuzzing import replaying, waves
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.oracle import Failure
 
 Replay = tuple[Failure | None, Outcome]
@@ -31,8 +32,8 @@ def as_outcome(shown: Counterexample, test: KeptCase) -> Outcome:
 class Replayer:
     """Runs single inputs under one harness, and remembers how each went."""
 
-    def __init__(self, pool: Jobs, rig: Rig) -> None:
-        self._pool, self._rig = pool, rig
+    def __init__(self, pool: Jobs, audited: AuditedHarness) -> None:
+        self._pool, self._audited = pool, audited
         self._cases: dict[str, asyncio.Future[Case | str]] = {}
         self.known: dict[str, Case] = {}  # by input
         self._replays: dict[tuple[Program, str], Replay] = {}
@@ -53,11 +54,11 @@ class Replayer:
 
     async def _run(self, program: Program, test: KeptCase) -> Replay:
         if test.input not in self._cases:
-            drawing = self._pool.run(waves.draw_kept, self._rig, test)
+            drawing = self._pool.run(waves.draw_kept, self._audited, test)
             self._cases[test.input] = asyncio.ensure_future(drawing)
         if isinstance(case := await self._cases[test.input], str):
             return None, Outcome(test, Verdict.BROKEN_TEST, excerpt(test.input), detail=case)
         self.known[test.input] = case
-        rig = self._rig.in_language(program.language)
-        judgement, outcome = await self._pool.run(replaying.replay, rig, program.code, case)
+        audited = self._audited.in_language(program.language)
+        judgement, outcome = await self._pool.run(replaying.replay, audited, program.code, case)
         return judgement if isinstance(judgement, Failure) else None, outcome

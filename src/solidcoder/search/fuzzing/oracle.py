@@ -11,6 +11,7 @@ from typing import Any
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Example
 from solidcoder.core.results import Counterexample, Kind
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge import checker, corruption
 from solidcoder.execution.judge.attack_source import statement_at
 from solidcoder.execution.judge.cases import is_malformed
@@ -20,7 +21,7 @@ from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.scripts import Raised
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.comparing import Comparer
 from solidcoder.search.fuzzing.doubts import Doubter
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess, Order
@@ -53,10 +54,10 @@ Judgement = Passed | Failure
 
 
 class Oracle:
-    def __init__(self, sandbox: Sandbox, rig: Rig, harness: HarnessProcess) -> None:
-        self._sandbox, self._rig, self._harness = sandbox, rig, harness
-        self._comparer = Comparer(sandbox, rig, harness)
-        self._doubter = Doubter(sandbox, rig, harness)
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess) -> None:
+        self._sandbox, self._audited, self._harness = sandbox, audited, harness
+        self._comparer = Comparer(sandbox, audited, harness)
+        self._doubter = Doubter(sandbox, audited, harness)
         self._notices: bool | None = None
         self.notes, self.doubts = self._comparer.notes, self._doubter.doubts
         self.excused: Failure | None = None  # the reference differs, and `check` accepts it
@@ -67,7 +68,7 @@ class Oracle:
     def judge_all(
         self, cases: Sequence[Case], outputs: Sequence[Output], seconds: float = PATIENCE
     ) -> list[Judgement]:
-        judgements, oracles = list(map(self._by_reference, cases, outputs)), self._rig.oracles
+        judgements, oracles = list(map(self._by_reference, cases, outputs)), self._audited.oracles
         if "check" not in oracles and "checker" not in oracles:
             return judgements
         accepted = {
@@ -88,7 +89,9 @@ class Oracle:
         for index in accepted:
             if isinstance(difference := judgements[index], Failure):
                 self.excused, judgements[index] = self.excused or difference, Passed.UNCHECKED
-        doubted = [n for n in accepted if judgements[n] is Passed.UNCHECKED or self._rig.may_differ]
+        doubted = [
+            n for n in accepted if judgements[n] is Passed.UNCHECKED or self._audited.may_differ
+        ]
         if "check" not in oracles:
             doubted = doubted[:: max(1, len(doubted) // _CHECKER_DOUBTS)]
         pinned = self._doubter.pinned([(cases[n], accepted[n]) for n in doubted], seconds)
@@ -105,10 +108,12 @@ class Oracle:
             if isinstance(output, ProgramFailed):
                 raise output
             if wanted and wanted.raised and output.raised:
-                is_rewrite = self._rig.home and self._rig.home.earlier  # no subclass will do
+                is_rewrite = (
+                    self._audited.project and self._audited.project.earlier
+                )  # no subclass will do
                 if wanted.raised.kinds[0] in output.raised.kinds[: 1 if is_rewrite else None]:
                     return Passed.CHECKED
-                actual = output.raised.traceback.rpartition("\n")[2]
+                actual = last_line(output.raised.traceback)
                 return self._failure(case, Kind.REFERENCE, f"raises {actual}")
             if not wanted and output.raised and self._is_foreseen(output.raised):
                 return Passed.UNCHECKED
@@ -117,23 +122,23 @@ class Oracle:
             kind = Kind.TOO_SLOW if failed.verdict is Verdict.TIME_LIMIT else Kind.CRASH
             return self._failure(case, kind, failed.actual, failed.detail, failed.verdict)
         if isinstance(value, values.Yielded):
-            if self._rig.wants_container:
+            if self._audited.wants_container:
                 return self._offence(case, "a list or the like, as the problem promises", value)
             self.notes.add(_DRAINED)
             value = value.items
         if not wanted:
             return Passed.UNCHECKED
         if wanted.raised:
-            return self._failure(case, Kind.REFERENCE, self._rig.shown(value))
+            return self._failure(case, Kind.REFERENCE, self._audited.shown(value))
         if self._comparer.agree(case, wanted.value(), value):
             return self._agreed(case)
         where = self._comparer.first_difference(case, wanted.value(), value)
-        failure = self._failure(case, Kind.REFERENCE, self._rig.shown(value), where)
-        return replace(failure, may_be_right=self._rig.may_differ)
+        failure = self._failure(case, Kind.REFERENCE, self._audited.shown(value), where)
+        return replace(failure, may_be_right=self._audited.may_differ)
 
     def _is_foreseen(self, raised: Raised) -> bool:
         """With no reference to ask, an exception that the problem names may be the right answer."""
-        problem = self._rig.problem
+        problem = self._audited.problem
         texts = [problem.statement, *(example.output for example in problem.examples)]
         name = rf"\b{re.escape(raised.kinds[0])}\b" if raised.kinds else ""
         return bool(name) and any(re.search(name, text) for text in texts)
@@ -141,9 +146,9 @@ class Oracle:
     def _agreed(self, case: Case) -> Passed:
         """A checker that accepts anything, or a huge tolerance, leaves the reference blind."""
         if not self._notices and case.expected and not (wanted := Answer(case.expected)).raised:
-            right, rules = wanted.value(), self._rig.problem.rules
-            wrong = corruption.near_misses(right, (), rules) + [None] * bool(self._rig.home)
-            comparer = Comparer(self._sandbox, self._rig, self._harness)
+            right, rules = wanted.value(), self._audited.problem.rules
+            wrong = corruption.near_misses(right, (), rules) + [None] * bool(self._audited.project)
+            comparer = Comparer(self._sandbox, self._audited, self._harness)
             self._notices = not all(comparer.agree(case, right, value) for value in wrong)
         return Passed.CHECKED if self._notices else Passed.UNCHECKED
 
@@ -166,23 +171,25 @@ class Oracle:
             return Passed.CHECK_BROKE
         if "AssertionError" in raised.kinds or reply.get("objects"):
             lines = _HARNESS_LINE.findall(raised.traceback)
-            claim = statement_at(self._rig.source, int(lines[-1])) if lines else "check(...)"
+            claim = statement_at(self._audited.source, int(lines[-1])) if lines else "check(...)"
             detail = raised.traceback.rpartition(raised.kinds[0])[2].removeprefix(": ")
             return self._offence(case, claim, output, detail)
-        if is_malformed(self._rig.problem, output) and not self._rig.in_place:
+        if is_malformed(self._audited.problem, output) and not self._audited.in_place:
             return self._offence(case, "an output in the form of the examples", output)
         return Passed.CHECK_BROKE
 
     def _by_checker(self, cases: Sequence[Case], outputs: dict[int, Any]) -> dict[int, Judgement]:
         """Likewise. There is no right answer to give it, so the output stands for that too."""
-        rule, deadline = self._rig.problem.rules.checker, time.monotonic() + _CHECKER_SECONDS
+        rule, deadline = self._audited.problem.rules.checker, time.monotonic() + _CHECKER_SECONDS
         assert rule
         found: dict[int, Judgement] = {}
         for index, output in outputs.items():
             if time.monotonic() > deadline:
                 found[index] = Passed.UNCHECKED
                 continue
-            example = Example("a case", self._rig.text(cases[index]), self._rig.shown(output))
+            example = Example(
+                "a case", self._audited.text(cases[index]), self._audited.shown(output)
+            )
             try:
                 said = checker.objection(self._sandbox, rule, example, example.output)
             except checker.AnswerRefused as refusal:
@@ -199,11 +206,13 @@ class Oracle:
         answer = Answer(case.expected)
         if answer.raised:
             return f"raises {answer.raised.kinds[0]}"
-        return self._rig.shown(answer.value())
+        return self._audited.shown(answer.value())
 
     def _offence(self, case: Case, claim: str, output: Any, detail: str = "") -> Failure:
-        texts = map(excerpt, (claim, self._rig.shown(output), detail))
-        shown = Counterexample(Kind.PROPERTY, Verdict.WRONG_ANSWER, self._rig.text(case), *texts)
+        texts = map(excerpt, (claim, self._audited.shown(output), detail))
+        shown = Counterexample(
+            Kind.PROPERTY, Verdict.WRONG_ANSWER, self._audited.text(case), *texts
+        )
         return Failure(case, shown)
 
     def _failure(
@@ -215,7 +224,7 @@ class Oracle:
         verdict: Verdict = Verdict.WRONG_ANSWER,
     ) -> Failure:
         texts = map(excerpt, (self.wanted(case), actual, detail))
-        return Failure(case, Counterexample(kind, verdict, self._rig.text(case), *texts))
+        return Failure(case, Counterexample(kind, verdict, self._audited.text(case), *texts))
 
 
 def check_order(case: Case, output: Any) -> Order:

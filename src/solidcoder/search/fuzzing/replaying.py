@@ -11,7 +11,7 @@ from solidcoder.execution.judge.denials import caught_denial
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
@@ -22,16 +22,18 @@ _MOST_CONFIRMED = 4
 CHECK_SECONDS = 10.0
 
 
-def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement, Outcome]:
-    with Subject(sandbox, rig, code) as subject:
+def replay(
+    sandbox: Sandbox, audited: AuditedHarness, code: str, case: Case
+) -> tuple[Judgement, Outcome]:
+    with Subject(sandbox, audited, code) as subject:
         output = subject.output(case)
-    with HarnessProcess(sandbox, rig) as harness:
-        oracle = Oracle(sandbox, rig, harness)
+    with HarnessProcess(sandbox, audited) as harness:
+        oracle = Oracle(sandbox, audited, harness)
         judgement = oracle.judge(case, output, CHECK_SECONDS)
-        judgement = Sanitizer(sandbox, rig, code, oracle).review(case, judgement)
-    if isinstance(judgement, Failure) and rig.problem.function:
+        judgement = Sanitizer(sandbox, audited, code, oracle).review(case, judgement)
+    if isinstance(judgement, Failure) and audited.problem.function:
         call, shown = f'{{"call": {case.data}}}'.encode(), judgement.shown
-        if caught := caught_denial(sandbox, rig.problem, code, call, shown.verdict):
+        if caught := caught_denial(sandbox, audited.problem, code, call, shown.verdict):
             judgement = Failure(case, replace(shown, verdict=Verdict.DENIED, detail=caught))
     expected, detail = excerpt(oracle.wanted(case)), ""
     if isinstance(judgement, Failure):
@@ -44,19 +46,24 @@ def replay(sandbox: Sandbox, rig: Rig, code: str, case: Case) -> tuple[Judgement
         )
     else:
         assert isinstance(output, Answer)
-        verdict, actual = Verdict.PASSED, expected if output.raised else rig.shown(output.value())
+        verdict, actual = (
+            Verdict.PASSED,
+            expected if output.raised else audited.shown(output.value()),
+        )
         if judgement is Passed.CHECK_BROKE:
             verdict, detail = Verdict.BROKEN_TEST, judgement.value
-        elif judgement is Passed.UNCHECKED and rig.dropped & {"reference", "check"}:
+        elif judgement is Passed.UNCHECKED and audited.dropped & {"reference", "check"}:
             verdict, detail = Verdict.BROKEN_TEST, "the harness contradicts an example"
-    text, cost = rig.text(case), subject.cost
+    text, cost = audited.text(case), subject.cost
     texts = (excerpt(text), expected, excerpt(actual), detail)
     checked = int(judgement in (Passed.CHECKED, Passed.PINNED))
     test = KeptCase("", text)
     return judgement, Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
 
 
-def corner(sandbox: Sandbox, rig: Rig, code: str, failures: Sequence[Failure]) -> Failure | None:
+def corner(
+    sandbox: Sandbox, audited: AuditedHarness, code: str, failures: Sequence[Failure]
+) -> Failure | None:
     """The smallest of the failures that happens again, shrunk. None if none happens again."""
     by_size = sorted(failures, key=lambda failure: len(failure.case.data))
     slow = [failure for failure in by_size if failure.shown.kind is Kind.TOO_SLOW]
@@ -64,25 +71,27 @@ def corner(sandbox: Sandbox, rig: Rig, code: str, failures: Sequence[Failure]) -
     found = []
     for is_edge in (True, False):  # an edge case cannot be shrunk, so another may end up smaller
         alike = [f for f in others if (f.case.origin is Origin.EDGE) == is_edge][:_MOST_CONFIRMED]
-        confirmed = (_again(sandbox, rig, code, failure) for failure in alike)
+        confirmed = (_again(sandbox, audited, code, failure) for failure in alike)
         if failure := next(filter(None, confirmed), None):
-            found.append(_shrunk(sandbox, rig, code, failure))
+            found.append(_shrunk(sandbox, audited, code, failure))
     # A time-out was run twice when it was found.
     return min(found or slow[:1], key=lambda failure: len(failure.case.data), default=None)
 
 
-def _again(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure | None:
-    if not is_steady(sandbox, rig, failure.case):
+def _again(
+    sandbox: Sandbox, audited: AuditedHarness, code: str, failure: Failure
+) -> Failure | None:
+    if not is_steady(sandbox, audited, failure.case):
         return None
-    judgement = replay(sandbox, rig, code, failure.case)[0]
+    judgement = replay(sandbox, audited, code, failure.case)[0]
     return replace(judgement, is_cold=failure.is_cold) if isinstance(judgement, Failure) else None
 
 
-def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
+def _shrunk(sandbox: Sandbox, audited: AuditedHarness, code: str, failure: Failure) -> Failure:
     if failure.case.origin is Origin.EDGE:
         return failure
-    with HarnessProcess(sandbox, rig) as harness, Subject(sandbox, rig, code) as subject:
-        oracle = Oracle(sandbox, rig, harness)
+    with HarnessProcess(sandbox, audited) as harness, Subject(sandbox, audited, code) as subject:
+        oracle = Oracle(sandbox, audited, harness)
 
         def judge(case: Case, seconds: float) -> Judgement:
             subject.seconds = min(subject.seconds, seconds)
@@ -90,14 +99,14 @@ def _shrunk(sandbox: Sandbox, rig: Rig, code: str, failure: Failure) -> Failure:
 
         harness.warm_up()
         subject.warm_up()
-        sanitize = Sanitizer(sandbox, rig, code, oracle).failure
-        shrinker = Shrinker(rig, harness, sanitize if failure.by_sanitizer else judge, failure)
+        sanitize = Sanitizer(sandbox, audited, code, oracle).failure
+        shrinker = Shrinker(audited, harness, sanitize if failure.by_sanitizer else judge, failure)
         smallest = shrinker.shrink()
-    return _again(sandbox, rig, code, smallest) or failure
+    return _again(sandbox, audited, code, smallest) or failure
 
 
-def is_steady(sandbox: Sandbox, rig: Rig, case: Case) -> bool:
+def is_steady(sandbox: Sandbox, audited: AuditedHarness, case: Case) -> bool:
     """Does the reference give the same answer when it is asked again, alone?"""
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         again = harness.case(harness.ask("vet", json.loads(case.data), seconds=3), case.origin)
     return again is not None and again.expected == case.expected

@@ -6,14 +6,14 @@ from solidcoder.core.outcomes import Verdict
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle
 
 
 @dataclass(frozen=True)
 class Sanitizer:
     sandbox: Sandbox
-    rig: Rig
+    audited: AuditedHarness
     code: str
     oracle: Oracle
 
@@ -36,7 +36,7 @@ class Sanitizer:
         return judgement
 
     def _report(self, case: Case, seconds: float | None) -> str | None:
-        problem = self.rig.problem
+        problem = self.audited.problem
         if not sanitizers.applies(problem):
             return None
         report = sanitizers.report(self.sandbox, problem, self.code, case.value, seconds)

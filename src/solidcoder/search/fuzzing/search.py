@@ -5,18 +5,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from solidcoder.core.languages import PYTHON
-from solidcoder.core.outcomes import Search, Verdict, count
-from solidcoder.core.problem import Program
-from solidcoder.core.results import Kind
+from solidcoder.core.outcomes import Verdict
+from solidcoder.core.program import PYTHON, Program
+from solidcoder.core.results import Kind, Search
+from solidcoder.core.wording import count
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import limits_of
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.search.fuzzing import coverage, replaying, waves
-from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, laxity
 from solidcoder.search.fuzzing.oracle import Failure, Passed
-from solidcoder.search.fuzzing.trying import Tried, gist_of, try_cases
+from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 
 BACKSTOP_SECONDS = 20.0
 _MOST_CASES = 5_000_000  # their hashes are kept
@@ -27,16 +27,18 @@ _LATER_SANITIZED = 20  # after the first cycle, one case in so many: each costs 
 class Corpus:
     """One harness's cases for one seed. They are drawn once, however many programs face them."""
 
-    def __init__(self, pool: Jobs, rig: Rig, seed: int, seconds: float | None) -> None:
+    def __init__(
+        self, pool: Jobs, audited: AuditedHarness, seed: int, seconds: float | None
+    ) -> None:
         """With `seconds`, a search goes on for that long. Without, it ends after one cycle."""
-        self.pool, self.rig, self._seed, self.seconds = pool, rig, seed, seconds
+        self.pool, self.audited, self._seed, self.seconds = pool, audited, seed, seconds
         self._waves: dict[int, asyncio.Future[waves.Wave]] = {}
         self._largest: asyncio.Future[Case | str] | None = None
 
     async def wave(self, number: int) -> waves.Wave:
         seconds = min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
-        amount = waves.size_of(self.rig, number)
-        arguments = (waves.draw, self.rig, self._seed, number, amount, seconds)
+        amount = waves.size_of(self.audited, number)
+        arguments = (waves.draw, self.audited, self._seed, number, amount, seconds)
         if number >= waves.WAVES_A_CYCLE:  # a long search would fill the memory with these
             return await self.pool.run(*arguments)
         if number not in self._waves:
@@ -45,7 +47,7 @@ class Corpus:
 
     async def largest(self) -> Case | str:
         self._largest = self._largest or asyncio.ensure_future(
-            self.pool.run(waves.draw_largest, self.rig, self._seed)
+            self.pool.run(waves.draw_largest, self.audited, self._seed)
         )
         return await self._largest
 
@@ -66,7 +68,7 @@ class Searched:
     excused: Failure | None = None  # the reference differs, and `check` accepts it
     is_slow: bool = False  # on a case that only earns a note
     notes: list[str] = field(default_factory=list)
-    behaviour: dict[str, str] = field(default_factory=dict)  # gists of outputs that did not pass
+    behaviour: dict[str, str] = field(default_factory=dict)  # normalized outputs that did not pass
 
 
 async def search(
@@ -83,7 +85,7 @@ async def search(
     while numbers := hunt.next_waves(lanes):
         await hunt.face(numbers)
         progress(hunt.found)
-    if not hunt.found.failure and "largest" in corpus.rig.parts:
+    if not hunt.found.failure and "largest" in corpus.audited.parts:
         await hunt.face_largest()
     await hunt.doubt()
     return hunt.finish()
@@ -92,22 +94,22 @@ async def search(
 class _Hunt:
     def __init__(self, corpus: Corpus, program: Program, *, comparing: bool) -> None:
         self._corpus, self._code, self._comparing = corpus, program.code, comparing
-        self._pool, self._rig = corpus.pool, corpus.rig.in_language(program.language)
-        self._sanitizing = sanitizers.applies(self._rig.problem)
-        self._seen = set(map(hash, self._rig.examples))
+        self._pool, self._audited = corpus.pool, corpus.audited.in_language(program.language)
+        self._sanitizing = sanitizers.applies(self._audited.problem)
+        self._seen = set(map(hash, self._audited.examples))
         self._unreached = None
         if program.language == PYTHON:
-            self._unreached = coverage.lines_of(program.code, self._rig.problem.function)
+            self._unreached = coverage.lines_of(program.code, self._audited.problem.function)
         self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
         self._number = self._last_fruitful = 0
         self._cut_short = False
         self._skipped: list[str] = []
         self._doubts, self._pinned = Doubts(), 0
-        self.found = Searched(Search(oracles=self._rig.oracles))
+        self.found = Searched(Search(oracles=self._audited.oracles))
 
     async def prepare(self) -> None:
         """Build with sanitizers now, so that it takes none of the search's time."""
-        job = (sanitizers.obstacle, self._rig.problem, self._code)
+        job = (sanitizers.obstacle, self._audited.problem, self._code)
         if self._sanitizing and (reason := await self._pool.run(*job)):
             self._sanitizing = False
             self.found.notes.append(f"It could not be run with sanitizers: {reason}")
@@ -152,7 +154,7 @@ class _Hunt:
         seconds = min(max(self._seconds_left, 0.5), BACKSTOP_SECONDS / 4)
         how = (self._unreached or frozenset(), seconds, self._comparing, self.found.is_slow)
         every = self._sanitizing * (1 if number < waves.WAVES_A_CYCLE else _LATER_SANITIZED)
-        return await self._pool.run(try_cases, self._rig, self._code, cases, *how, every)
+        return await self._pool.run(try_cases, self._audited, self._code, cases, *how, every)
 
     def _count(self, tried: Tried) -> None:
         found, search = self.found, self.found.search
@@ -178,21 +180,23 @@ class _Hunt:
         failures = [failure for failure in tried.failures if not self._only_noted(failure)]
         if not failures:
             return False
-        found.failure = await self._pool.run(replaying.corner, self._rig, self._code, failures)
+        found.failure = await self._pool.run(replaying.corner, self._audited, self._code, failures)
         if not found.failure:
             smallest = min(failures, key=lambda failure: len(failure.case.data))
-            if await self._pool.run(replaying.is_steady, self._rig, smallest.case):
+            if await self._pool.run(replaying.is_steady, self._audited, smallest.case):
                 found.unrepeatable = found.unrepeatable or smallest
             return False
         found.failures = len(failures)
-        found.behaviour |= {failure.shown.input: gist_of(failure.shown) for failure in failures}
+        found.behaviour |= {
+            failure.shown.input: behaviour_of(failure.shown) for failure in failures
+        }
         crashes = sum(failure.shown.kind is Kind.CRASH for failure in failures)
         found.crashed_on_all = crashes == tried.ran == found.search.cases
         return True
 
     def _only_noted(self, failure: Failure) -> bool:
         """Beyond the generator's small cases, only a limit that somebody stated can be broken."""
-        rules, verdict = self._rig.problem.rules, failure.shown.verdict
+        rules, verdict = self._audited.problem.rules, failure.shown.verdict
         unstated = {
             Verdict.TIME_LIMIT: rules.time_limit is None,
             Verdict.MEMORY_LIMIT: rules.memory_limit is None,
@@ -222,24 +226,24 @@ class _Hunt:
         if isinstance(case := await self._corpus.largest(), str):
             found.notes.append(f"The harness's largest case could not be used: {case}.")
             return
-        judgement, outcome = await self._pool.run(replaying.replay, self._rig, self._code, case)
+        judgement, outcome = await self._pool.run(replaying.replay, self._audited, self._code, case)
         if self._unseen([case]):
             passed = judgement is Passed.CHECKED, judgement is Passed.PINNED
             self._count(Tried(1, *passed))
         if not isinstance(judgement, Failure):
             found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)
         elif not self._only_noted(judgement):
-            again = (await self._pool.run(replaying.replay, self._rig, self._code, case))[0]
+            again = (await self._pool.run(replaying.replay, self._audited, self._code, case))[0]
             if isinstance(again, Failure):
                 found.failure, found.failures = again, 1
-                found.behaviour[again.shown.input] = gist_of(again.shown)
+                found.behaviour[again.shown.input] = behaviour_of(again.shown)
 
     async def doubt(self) -> None:
         """Count what `check` or the checker accepted, unless it proves lax."""
         found = self.found
         if not self._doubts.asked:
             return
-        found.lax = await self._pool.run(laxity, self._rig, self._doubts)
+        found.lax = await self._pool.run(laxity, self._audited, self._doubts)
         found.is_check_proven = not found.lax
         checked = found.search.checked_cases + self._pinned * found.is_check_proven
         found.search = replace(found.search, checked_cases=checked)
@@ -250,7 +254,7 @@ class _Hunt:
         is_hopeless = self._skipped and not found.search.cases
         if self._cut_short and is_early and not (found.failure or is_hopeless):
             found.notes.append("Time cut the search short; --seconds allows more.")
-        if (top := self._rig.top_size) < LARGEST_SIZE and not self._rig.problem.generator:
+        if (top := self._audited.top_size) < LARGEST_SIZE and not self._audited.problem.generator:
             found.notes.append(f"The harness is slow, so its cases went up to size {top} only.")
         if skipped := self._skipped:
             found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")

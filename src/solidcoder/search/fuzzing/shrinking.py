@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from solidcoder.execution.sandbox.guest import values, wire
-from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.mutation import Mutator
 from solidcoder.search.fuzzing.oracle import Failure, Judgement
@@ -28,7 +28,7 @@ class _Spent(Exception):
 
 @dataclass
 class Shrinker:
-    rig: Rig
+    audited: AuditedHarness
     harness: HarnessProcess
     judge: Callable[[Case, float], Judgement | None]  # given a case and its seconds
     best: Failure
@@ -39,9 +39,9 @@ class Shrinker:
     _deadline: float = 0.0
 
     def shrink(self) -> Failure:
-        self._deadline = time.monotonic() + _MOST_SECONDS + _SLOW_STARTS * self.rig.start_up
+        self._deadline = time.monotonic() + _MOST_SECONDS + _SLOW_STARTS * self.audited.start_up
         try:
-            if self.rig.problem.generator:
+            if self.audited.problem.generator:
                 self._by_mutation()
                 self._by_seeds()
             elif recipe := self.best.case.recipe:
@@ -118,15 +118,15 @@ class Shrinker:
         """A generator program has no choices to edit, but may make a shorter case that fails."""
         for seed in range(_MOST_PROPOSALS):
             self._spend()
-            text = self.harness.stand_ins.generate(seed, _QUICK).get("case")
+            text = self.harness.user_programs.generate(seed, _QUICK).get("case")
             is_shorter = text and len(text) < len(self.best.case.value)
             if is_shorter and self._accepts(self.harness.ask("vet", text, seconds=_QUICK)):
                 self._by_mutation()
 
     def _by_mutation(self) -> None:
-        if "valid" not in self.rig.parts:
+        if "valid" not in self.audited.parts:
             return
-        mutator = Mutator(random.Random(0), self.rig.problem, [self.best.case.value])
+        mutator = Mutator(random.Random(0), self.audited.problem, [self.best.case.value])
         for _ in range(_MUTATIONS):
             smaller = mutator.mutate(value := self.best.case.value)
             if len(repr(smaller)) < len(repr(value)):
@@ -140,7 +140,7 @@ class Shrinker:
 
     def _spend(self) -> None:
         self._proposals += 1
-        most_tries = _MOST_CALLS if self.rig.problem.function else _MOST_RUNS
+        most_tries = _MOST_CALLS if self.audited.problem.function else _MOST_RUNS
         spent = self._proposals > _MOST_PROPOSALS or len(self._fails) > most_tries
         if spent or time.monotonic() > self._deadline:
             raise _Spent
@@ -155,7 +155,7 @@ class Shrinker:
         if not first and _weight(case.data, choices) >= _weight(self.best.case.data, self._choices):
             return False
         if case.data not in self._fails:
-            judgement = self.judge(case, _QUICK + self.rig.start_up)
+            judgement = self.judge(case, _QUICK + self.audited.start_up)
             alike = isinstance(judgement, Failure) and judgement.shown.kind is self.best.shown.kind
             self._fails[case.data] = judgement if alike and isinstance(judgement, Failure) else None
         if not (failure := self._fails[case.data]):

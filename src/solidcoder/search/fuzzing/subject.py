@@ -11,7 +11,7 @@ from solidcoder.execution.judge.functions import Answer, FunctionProgram, Target
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values, wire
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 
 Output = Answer | ProgramFailed
 _STATELESS = {"value": False}
@@ -20,9 +20,11 @@ _STATELESS = {"value": False}
 class Subject:
     """A function keeps its process from case to case, until one ends it."""
 
-    def __init__(self, sandbox: Sandbox, rig: Rig, code: str, watch: str | None = None) -> None:
-        self._sandbox, self._rig, self._code, self._watch = sandbox, rig, code, watch
-        self._limits = limits_of(rig.problem.rules)
+    def __init__(
+        self, sandbox: Sandbox, audited: AuditedHarness, code: str, watch: str | None = None
+    ) -> None:
+        self._sandbox, self._audited, self._code, self._watch = sandbox, audited, code, watch
+        self._limits = limits_of(audited.problem.rules)
         self._life = contextlib.ExitStack()
         self._program: FunctionProgram | None = None
         self.seconds = self._limits.cpu_seconds  # for each case; it may change between two
@@ -41,7 +43,7 @@ class Subject:
 
     def warm_up(self) -> None:
         """Load a function before a clock starts. If that fails, it does again on the first case."""
-        if self._rig.problem.function and not self._program:
+        if self._audited.problem.function and not self._program:
             with contextlib.suppress(ProgramFailed):
                 self._program = self._load()
 
@@ -52,7 +54,7 @@ class Subject:
 
     def keeps_state(self) -> bool | None:
         """Did the last batch of calls leave anything behind? None: its process has ended."""
-        if not self._rig.problem.function:
+        if not self._audited.problem.function:
             return False
         try:
             if self._program:
@@ -66,11 +68,13 @@ class Subject:
         return next(self.outputs([case]))
 
     def outputs(self, cases: Sequence[Case]) -> Iterator[Output]:
-        return self._calls(cases) if self._rig.problem.function else map(self._run, cases)
+        return self._calls(cases) if self._audited.problem.function else map(self._run, cases)
 
     def _run(self, case: Case) -> Output:
         limits = replace(self._limits, cpu_seconds=self.seconds)
-        program = StdinProgram.of(self._sandbox, self._rig.problem, self._code, self.cost, limits)
+        program = StdinProgram.of(
+            self._sandbox, self._audited.problem, self._code, self.cost, limits
+        )
         program.watch = self._watch
         try:
             return Answer(wire.dump({"value": program.run(case.value)}))
@@ -102,16 +106,16 @@ class Subject:
                 self._end()
 
     def _load(self) -> FunctionProgram:
-        assert self._rig.problem.function
-        target = replace(Target.of(self._rig.problem.function), watch=self._watch)
+        assert self._audited.problem.function
+        target = replace(Target.of(self._audited.problem.function), watch=self._watch)
         loading = load_function(self._sandbox, target, self._code, self._limits, self.cost)
         return self._life.enter_context(loading)
 
     def _request(self, cases: Sequence[Case]) -> bytes:
-        rig, calls = self._rig, [case.data for case in cases]
-        if any(rig.defaults):
-            calls = [json.dumps(values.encode(rig.arguments(case))) for case in cases]
-        how = json.dumps({"in_place": rig.in_place, "watch_state": self.watches_state})
+        audited, calls = self._audited, [case.data for case in cases]
+        if any(audited.defaults):
+            calls = [json.dumps(values.encode(audited.arguments(case))) for case in cases]
+        how = json.dumps({"in_place": audited.in_place, "watch_state": self.watches_state})
         return f'{how[:-1]}, "calls": [{",".join(calls)}]}}'.encode()
 
     def _end(self) -> None:

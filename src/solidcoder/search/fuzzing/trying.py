@@ -12,7 +12,7 @@ from solidcoder.execution.judge.failures import ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.search.fuzzing import coverage
-from solidcoder.search.fuzzing.audited import Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, brief, spread
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
@@ -39,7 +39,9 @@ class Tried:
     check_broke: int = 0
     broke_on: str = ""  # the first input and output that `check` could not judge
     failures: list[Failure] = field(default_factory=list)
-    unchecked: dict[str, str] = field(default_factory=dict)  # input to gist, if it is wanted
+    unchecked: dict[str, str] = field(
+        default_factory=dict
+    )  # input to normalized output, if it is wanted
     reached: set[int] = field(default_factory=set)
     doubts: Doubts = field(default_factory=Doubts)
     excused: Failure | None = None
@@ -49,7 +51,7 @@ class Tried:
 
 def try_cases(
     sandbox: Sandbox,
-    rig: Rig,
+    audited: AuditedHarness,
     code: str,
     cases: Sequence[Case],
     unreached: Set[int],
@@ -64,19 +66,22 @@ def try_cases(
     `sanitize_every`, one case in so many is run again with sanitizers.
     """
     probed = coverage.with_probes(code, unreached)
-    with Subject(sandbox, rig, probed, "lines" if unreached else None) as subject:
+    with Subject(sandbox, audited, probed, "lines" if unreached else None) as subject:
         subject.watches_state = True
         subject.warm_up()
         began = time.monotonic()
-        ran, outputs = _run(sandbox, rig, code, subject, cases, began + seconds, is_slow)
+        ran, outputs = _run(sandbox, audited, code, subject, cases, began + seconds, is_slow)
         keeps_state = subject.keeps_state()
-    with HarnessProcess(sandbox, rig) as harness:
-        oracle = Oracle(sandbox, rig, harness)
+    with HarnessProcess(sandbox, audited) as harness:
+        oracle = Oracle(sandbox, audited, harness)
         judgements, sanitized = oracle.judge_all(ran, outputs), 0
         if keeps_state is not False and not any(isinstance(j, Failure) for j in judgements):
-            judgements = _judged_cold(sandbox, rig, code, oracle, ran, judgements, keeps_state)
+            judgements = _judged_cold(sandbox, audited, code, oracle, ran, judgements, keeps_state)
         if sanitize_every and not any(isinstance(each, Failure) for each in judgements):
-            sanitizer, deadline = Sanitizer(sandbox, rig, code, oracle), time.monotonic() + seconds
+            sanitizer, deadline = (
+                Sanitizer(sandbox, audited, code, oracle),
+                time.monotonic() + seconds,
+            )
             for index in range(0, len(ran), sanitize_every):
                 sanitized += 1
                 failure = sanitizer.failure(ran[index], _SANITIZED_ALLOWANCE)
@@ -97,11 +102,11 @@ def try_cases(
     )
     for case, output, judgement in zip(ran, outputs, judgements, strict=True):
         if judgement is Passed.CHECK_BROKE and isinstance(output, Answer) and not tried.broke_on:
-            shown = (rig.text(case), rig.shown(output.value()))
+            shown = (audited.text(case), audited.shown(output.value()))
             tried.broke_on = " giving ".join(map(brief, shown))
         if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
-            tried.unchecked[rig.text(case)] = gist(
-                "" if output.raised else rig.shown(output.value())
+            tried.unchecked[audited.text(case)] = normalized(
+                "" if output.raised else audited.shown(output.value())
             )
     tried.seconds = time.monotonic() - began
     return tried
@@ -109,20 +114,20 @@ def try_cases(
 
 def _run(
     sandbox: Sandbox,
-    rig: Rig,
+    audited: AuditedHarness,
     code: str,
     subject: Subject,
     cases: Sequence[Case],
     deadline: float,
     is_slow: bool,
 ) -> tuple[list[Case], list[Output]]:
-    limit, overruns = limits_of(rig.problem.rules).cpu_seconds, 0
+    limit, overruns = limits_of(audited.problem.rules).cpu_seconds, 0
     is_too_slow = is_slow and cases[0].origin is Origin.MUTATED
-    subject.seconds = min(_FIRST_ALLOWANCE + rig.start_up, limit)
+    subject.seconds = min(_FIRST_ALLOWANCE + audited.start_up, limit)
     ran, outputs = [], []
     for case, output in zip(cases, subject.outputs(cases), strict=True):
         if _timed_out(output) and not is_too_slow:
-            with Subject(sandbox, rig, code) as patient:
+            with Subject(sandbox, audited, code) as patient:
                 output = patient.output(case)
             if not (is_too_slow := _timed_out(output)):
                 subject.seconds = min(2 * subject.seconds, limit)
@@ -139,7 +144,7 @@ def _run(
 
 def _judged_cold(
     sandbox: Sandbox,
-    rig: Rig,
+    audited: AuditedHarness,
     code: str,
     oracle: Oracle,
     cases: list[Case],
@@ -152,7 +157,7 @@ def _judged_cold(
     chosen = dict.fromkeys([*by_size[-1:], *edges[:_MOST_COLD], *spread(by_size, _MOST_COLD)])
     cold: dict[Case, Judgement] = {}
     deadline = time.monotonic() + _COLD_SECONDS
-    with Subject(sandbox, rig, code) as subject:
+    with Subject(sandbox, audited, code) as subject:
         subject.watches_state = not keeps_state
         for case in chosen:
             judgement = oracle.judge(case, subject.alone(case))
@@ -172,7 +177,7 @@ def _timed_out(output: Output) -> bool:
     return isinstance(output, ProgramFailed) and output.verdict is Verdict.TIME_LIMIT
 
 
-def gist(output: str) -> str:
+def normalized(output: str) -> str:
     """An output without the spacing and the last digits in which right programs may differ."""
     rounded = _DECIMAL.sub(lambda number: f"{float(number[0]) + 0:.6g}", excerpt(output))
     return " ".join(
@@ -180,6 +185,6 @@ def gist(output: str) -> str:
     )
 
 
-def gist_of(failure: Counterexample) -> str:
+def behaviour_of(failure: Counterexample) -> str:
     is_answer = failure.verdict is Verdict.WRONG_ANSWER and failure.kind is not Kind.CRASH
-    return gist(failure.actual) if is_answer else failure.verdict
+    return normalized(failure.actual) if is_answer else failure.verdict

@@ -7,13 +7,15 @@ from typing import Any
 from solidcoder.core.errors import InputError
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Problem, Program, Rules
+from solidcoder.core.problem import Problem, Rules
+from solidcoder.core.program import Program
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.failures import Cost, ProgramFailed
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import wire
 from solidcoder.execution.sandbox.limits import Limits
-from solidcoder.search.fuzzing.audited import Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness
 
 Ask = Callable[[tuple[Any, ...]], wire.Message]
 
@@ -35,27 +37,27 @@ def complaint(reply: wire.Message) -> str | None:
         return None
     case = f" on {' '.join(str(reply['case']).split())[:80]!r}" if "case" in reply else ""
     role = "generator" if reply["part"] == "generate" else reply["part"]
-    return f"your {role} failed{case}: {str(said).strip().splitlines()[-1][:200]}"
+    return f"your {role} failed{case}: {last_line(str(said))}"
 
 
-class StandIns:
-    def __init__(self, sandbox: Sandbox, rig: Rig) -> None:
-        self._sandbox, self._rig = sandbox, rig
+class UserPrograms:
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness) -> None:
+        self._sandbox, self._audited = sandbox, audited
 
     def carry_out(self, order: tuple[Any, ...], seconds: float, ask: Ask) -> wire.Message:
         """The reply that a harness with these parts would give. `ask` reaches its other parts."""
-        name, problem = order[0], self._rig.problem
+        name, problem = order[0], self._audited.problem
         if problem.generator and name in _MAKING:
             reply = self.generate(order[1], seconds)
             order = ("vet", reply.get("case"))
             if "case" not in reply:
                 return reply
-        if self._rig.source.strip():
+        if self._audited.source.strip():
             reply = ask(order)
         else:
             reply = {"case": order[1]} if order[0] == "vet" else {}
         case = order[1] if name == "answer" else reply.get("case")
-        answers = name in _ANSWERING and "reference" not in self._rig.dropped
+        answers = name in _ANSWERING and "reference" not in self._audited.dropped
         is_sound = isinstance(case, str) and not reply.keys() & {"invalid", "raised", "ended"}
         if problem.reference and answers and is_sound:
             output = self._run("reference", problem.reference, str(case), seconds, problem.rules)
@@ -63,9 +65,11 @@ class StandIns:
         return reply
 
     def generate(self, seed: int, seconds: float) -> wire.Message:
-        assert self._rig.problem.generator
+        assert self._audited.problem.generator
         number = str(seed % _SEEDS + 1)
-        text = self._run("generate", self._rig.problem.generator, number, seconds, Rules(), number)
+        text = self._run(
+            "generate", self._audited.problem.generator, number, seconds, Rules(), number
+        )
         if not isinstance(text, str):
             return text
         return {"case": text.replace("\r\n", "\n").removesuffix("\n") + "\n"}
@@ -86,7 +90,7 @@ class StandIns:
         except ProgramFailed as failure:
             if failure.verdict is Verdict.COMPILE_ERROR:
                 role = "generator" if seed else part
-                raise InputError(f"The {role} does not compile: {failure.gist}") from None
+                raise InputError(f"The {role} does not compile: {failure.summary}") from None
             if failure.verdict is Verdict.RUNTIME_ERROR:
                 return {"part": part, "raised": ["Exception"], "traceback": failure.detail}
-            return {"part": part, "ended": failure.gist, "overran": True}
+            return {"part": part, "ended": failure.summary, "overran": True}

@@ -7,11 +7,11 @@ from collections import Counter
 from dataclasses import replace
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import count
+from solidcoder.core.wording import count
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.judge.results import floats_in, magnitudes
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Flaw, Origin, Rig
+from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Flaw, Origin
 from solidcoder.search.fuzzing.doubts import Doubter
 from solidcoder.search.fuzzing.harness import HarnessProcess, is_overwhelmed, trouble
 from solidcoder.search.fuzzing.user_programs import complaint
@@ -22,18 +22,18 @@ _SECONDS = 3.0
 _MOST_ENDINGS = 2
 
 
-def inspect(sandbox: Sandbox, rig: Rig) -> tuple[Rig | None, list[Flaw]]:
-    """The rig with the largest size that it manages, and marked if its cases are trivial.
+def inspect(sandbox: Sandbox, audited: AuditedHarness) -> tuple[AuditedHarness | None, list[Flaw]]:
+    """The harness with the largest size that it manages, and marked if its cases are trivial.
 
     None if it hangs or dies before its first case.
     """
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         harness.warm_up()
         for draws in _DRAWS_A_SIZE:
-            sample = _Sample(harness, rig, draws)
+            sample = _Sample(harness, audited, draws)
             if not (trivial := sample.triviality()) or sample.endings:
                 break
-        if rig.problem.generator and sample.is_too_few:
+        if audited.problem.generator and sample.is_too_few:
             seeding = "the generator repeats itself; seed it from its first argument"
             raise InputError(f"There are too few cases to go on: {sample.complaint or seeding}.")
         flaws = sample.faults()
@@ -41,17 +41,19 @@ def inspect(sandbox: Sandbox, rig: Rig) -> tuple[Rig | None, list[Flaw]]:
             flaws.append(Flaw(trivial))
         if sample.endings and sample.is_empty:
             return None, flaws
-        if "reference" in rig.parts and sample.is_unanswered:
+        if "reference" in audited.parts and sample.is_unanswered:
             flaws.append(Flaw("`reference` returns None: it must return the output, not print it"))
-        if rig.oracles == ("check",) and _check_is_empty(Doubter(sandbox, rig, harness), rig):
+        if audited.oracles == ("check",) and _check_is_empty(
+            Doubter(sandbox, audited, harness), audited
+        ):
             flaws.append(Flaw("`check` accepts corrupted outputs for every example"))
     blind = flaws[0].summary if trivial else None
-    return replace(rig, top_size=sample.top_size, scale=sample.scale, blind=blind), flaws
+    return replace(audited, top_size=sample.top_size, scale=sample.scale, blind=blind), flaws
 
 
 class _Sample:
-    def __init__(self, harness: HarnessProcess, rig: Rig, draws: int) -> None:
-        self._rig, self.top_size = rig, LARGEST_SIZE
+    def __init__(self, harness: HarnessProcess, audited: AuditedHarness, draws: int) -> None:
+        self._audited, self.top_size = audited, LARGEST_SIZE
         self._cases: dict[str, Case] = {}
         self._faults: Counter[str] = Counter()
         self._details: dict[str, str] = {}
@@ -93,7 +95,9 @@ class _Sample:
 
     def _draw_edges(self, harness: HarnessProcess) -> list[Case]:
         edges: list[Case] = []
-        for reply in harness.replies([("edge", n) for n in range(min(self._rig.edges, 50))], 0.2):
+        for reply in harness.replies(
+            [("edge", n) for n in range(min(self._audited.edges, 50))], 0.2
+        ):
             if "ended" in reply:
                 break
             edges += filter(None, [harness.case(reply, Origin.EDGE)])
@@ -126,25 +130,25 @@ class _Sample:
         ]
 
     def triviality(self) -> str | None:
-        rig, examples = self._rig, self._rig.problem.examples
-        cases = [case for data, case in self._cases.items() if data not in rig.examples]
+        audited, examples = self._audited, self._audited.problem.examples
+        cases = [case for data, case in self._cases.items() if data not in audited.examples]
         if len(cases) < _LEAST_CASES:
-            hint = "; does it use its seed?" if rig.problem.generator else ""
+            hint = "; does it use its seed?" if audited.problem.generator else ""
             return f"`generate` makes only {count(len(cases), 'distinct usable case')}{hint}"
         answers = {case.expected for case in cases + self._edges}
         if len(answers) == 1 and (only := answers.pop()):
             answer = Answer(only)
-            shown = "" if answer.raised else rig.shown(answer.value())
+            shown = "" if answer.raised else audited.shown(answer.value())
             if not examples or any(e.output.split() != shown.split() for e in examples):
                 return "every case that it makes has the same answer"
         bulks = {self._bulk(case.data) for case in cases}
-        if rig.examples and max(bulks) < min(4, *map(self._bulk, rig.examples)):
+        if audited.examples and max(bulks) < min(4, *map(self._bulk, audited.examples)):
             return "every case that it makes is tiny, and smaller than any example"
         return None
 
     def _bulk(self, data: str) -> int:
         value = json.loads(data)
-        return _atoms(value) if self._rig.problem.function else _atoms_of_text(value)
+        return _atoms(value) if self._audited.problem.function else _atoms_of_text(value)
 
 
 def _atoms(data: object) -> int:
@@ -157,6 +161,6 @@ def _atoms_of_text(text: str) -> int:
     return sum(len(token) if token.isalpha() else 1 for token in text.split())
 
 
-def _check_is_empty(doubter: Doubter, rig: Rig) -> bool:
-    solved = [(case, Answer(case.expected or b"").value()) for case in rig.solved[:5]]
+def _check_is_empty(doubter: Doubter, audited: AuditedHarness) -> bool:
+    solved = [(case, Answer(case.expected or b"").value()) for case in audited.solved[:5]]
     return bool(solved) and not any(doubter.pinned(solved)) and bool(doubter.doubts.slip)

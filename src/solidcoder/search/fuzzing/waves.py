@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from solidcoder.core.problem import KeptCase
+from solidcoder.core.wording import last_line
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values
-from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Origin, Rig
+from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess, Order, trouble
 from solidcoder.search.fuzzing.mutation import Mutator
 from solidcoder.search.fuzzing.user_programs import complaint, parts_of
@@ -56,20 +57,22 @@ class Wave:
     skipped: tuple[str, ...] = ()  # why, for each case that the user's own programs failed on
 
 
-def size_of(rig: Rig, number: int) -> int:
+def size_of(audited: AuditedHarness, number: int) -> int:
     calls = CALLS_A_WAVE if number < WAVES_A_CYCLE else _CALLS_A_LATER_WAVE
-    return calls if rig.problem.function else RUNS_A_WAVE
+    return calls if audited.problem.function else RUNS_A_WAVE
 
 
-def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, seconds: float) -> Wave:
+def draw(
+    sandbox: Sandbox, audited: AuditedHarness, seed: int, number: int, amount: int, seconds: float
+) -> Wave:
     plan = _CYCLE[number % WAVES_A_CYCLE]
     rng = random.Random(f"{seed} {number}")
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         harness.warm_up()
         began = time.monotonic()
-        drawer = _Drawer(harness, rig, rng, began + seconds)
+        drawer = _Drawer(harness, audited, rng, began + seconds)
         cases = drawer.edges() if number == 0 else []
-        if plan.mutated and "valid" in rig.parts:
+        if plan.mutated and "valid" in audited.parts:
             cases += drawer.mutants(amount)
         else:
             cases += drawer.generated(plan, amount)
@@ -81,17 +84,17 @@ def draw(sandbox: Sandbox, rig: Rig, seed: int, number: int, amount: int, second
 @dataclass
 class _Drawer:
     harness: HarnessProcess
-    rig: Rig
+    audited: AuditedHarness
     rng: random.Random
     deadline: float
     skipped: list[str] = field(default_factory=list)
 
     def edges(self) -> list[Case]:
-        orders = [("edge", index) for index in range(min(self.rig.edges, _MOST_EDGES))]
+        orders = [("edge", index) for index in range(min(self.audited.edges, _MOST_EDGES))]
         return list(self._cases(orders, Origin.EDGE))
 
     def generated(self, plan: _Plan, amount: int) -> list[Case]:
-        high = min(plan.sizes[1], self.rig.top_size)
+        high = min(plan.sizes[1], self.audited.top_size)
         low = plan.sizes[0] if plan.sizes[0] <= high else 1
         sizes = [low + index * (high - low + 1) // amount for index in range(amount)]
         orders = [("generate", self.rng.getrandbits(48), size, plan.skewed) for size in sizes]
@@ -99,10 +102,10 @@ class _Drawer:
 
     def mutants(self, amount: int) -> list[Case]:
         """Of the examples, the edge cases and some small cases, and then of those mutants."""
-        examples = [values.decode(json.loads(data)) for data in self.rig.examples]
+        examples = [values.decode(json.loads(data)) for data in self.audited.examples]
         others = [case.value for case in self.edges() + self.generated(_Plan((1, 6)), 20)]
         parents, mutants = examples * 3 + others, list[Case]()
-        mutator = Mutator(self.rng, self.rig.problem, parents)
+        mutator = Mutator(self.rng, self.audited.problem, parents)
         for _ in range(_GENERATIONS * 2 if parents else 0):
             wanted = min(amount - len(mutants), amount // _GENERATIONS)
             children = [mutator.mutate(self.rng.choice(parents)) for _ in range(wanted)]
@@ -118,7 +121,7 @@ class _Drawer:
         if time.monotonic() > self.deadline:
             return
         time_outs = bulk = 0
-        longest = _LARGEST_WAVE if self.rig.problem.generator else _LONGEST_CASE
+        longest = _LARGEST_WAVE if self.audited.problem.generator else _LONGEST_CASE
         for order, reply in zip(orders, self.harness.replies(orders, seconds), strict=True):
             case = self.harness.case(
                 reply, origin, order[1:] if origin is Origin.GENERATED else None
@@ -126,26 +129,26 @@ class _Drawer:
             if case and (length := len(case.data) + len(case.expected or b"")) <= longest:
                 bulk += length
                 yield case
-            if origin is Origin.GENERATED and parts_of(self.rig.problem):
+            if origin is Origin.GENERATED and parts_of(self.audited.problem):
                 self.skipped += filter(None, [complaint(reply)])
             time_outs += "ended" in reply
-            is_full = bool(self.rig.problem.generator) and bulk > _LARGEST_WAVE
+            is_full = bool(self.audited.problem.generator) and bulk > _LARGEST_WAVE
             if is_full or time_outs >= _MOST_TIME_OUTS or time.monotonic() > self.deadline:
                 return
 
 
-def draw_largest(sandbox: Sandbox, rig: Rig, seed: int) -> Case | str:
+def draw_largest(sandbox: Sandbox, audited: AuditedHarness, seed: int) -> Case | str:
     """The largest case, or why there is none."""
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         reply = harness.ask("largest", seed, seconds=_LARGEST_SECONDS)
         if not (case := harness.case(reply, Origin.LARGEST)):
-            return (trouble(reply) or "it is not valid").rpartition("\n")[2]
+            return last_line(trouble(reply) or "it is not valid")
         return _answered(harness, case)
 
 
-def draw_kept(sandbox: Sandbox, rig: Rig, kept: KeptCase) -> Case | str:
+def draw_kept(sandbox: Sandbox, audited: AuditedHarness, kept: KeptCase) -> Case | str:
     """A kept input as this harness sees it, or why it cannot be used."""
-    with HarnessProcess(sandbox, rig) as harness:
+    with HarnessProcess(sandbox, audited) as harness:
         calls = harness.read(kept.input).calls
         if len(calls) != 1:
             return "it is not one call of the function"

@@ -10,9 +10,9 @@ from pathlib import Path
 from solidcoder.core import reach
 from solidcoder.core.errors import InputError
 from solidcoder.core.languages import LANGUAGES, of_suffix
-from solidcoder.core.outcomes import Result, Verdict
+from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Attack, Harness, KeptCase, Problem
-from solidcoder.core.results import Verification
+from solidcoder.core.results import Result, Verification
 from solidcoder.core.writing import replacing
 from solidcoder.readers import read_problem
 from solidcoder.readers.folder import INCOMPLETE

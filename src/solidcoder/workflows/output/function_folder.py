@@ -9,10 +9,9 @@ from pathlib import Path
 import tomli_w
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Result
 from solidcoder.core.problem import Harness, KeptCase, Problem
-from solidcoder.core.results import Verification
-from solidcoder.project.reading import Options, names_a_function, read_function
+from solidcoder.core.results import Result, Verification
+from solidcoder.project.reading import ProjectOptions, names_a_function, read_function
 from solidcoder.project.regressions import with_search_path
 from solidcoder.readers import read_harness, read_text
 from solidcoder.readers.folder import check_whole
@@ -25,7 +24,7 @@ DIFF = "solution.diff"
 _FORMAT = 1
 
 
-def read_saved(path: Path, options: Options) -> Problem:
+def read_saved(path: Path, options: ProjectOptions) -> Problem:
     """It never names an interpreter, since it may come from a stranger."""
     check_whole(path)
     try:
@@ -60,13 +59,13 @@ class FunctionFolder(OutputFolder):
         self, path: Path, problem: Problem, source: Path | None, programs: Sequence[Path] = ()
     ) -> None:
         super().__init__(path, problem, source, programs)
-        assert problem.home
-        self._home = problem.home
+        assert problem.project
+        self._project = problem.project
         self._found: dict[str, str] = {}
 
     def write(self, result: Result | Verification, transcript: str) -> bool:
         if result.pytest_file:
-            base = self._from_here(self._home.imports_from[0])
+            base = self._from_here(self._project.imports_from[0])
             self._found[self._pytest_file] = with_search_path(result.pytest_file, base)
         if isinstance(result, Result) and result.diff is not None:
             self._found[DIFF] = result.diff
@@ -83,7 +82,7 @@ class FunctionFolder(OutputFolder):
     def _problem_files(self) -> dict[str, str]:
         if self._is_source:
             return {}
-        tests = {"tests": [*map(self._from_here, self._home.tests)]}
+        tests = {"tests": [*map(self._from_here, self._project.tests)]}
         return {POINTER: tomli_w.dumps({"format": _FORMAT} | self._target() | tests)}
 
     def _test_files(self, harness: Harness | None, kept: Sequence[KeptCase]) -> dict[str, str]:
@@ -92,7 +91,7 @@ class FunctionFolder(OutputFolder):
         return files | self._found
 
     def _target(self) -> dict[str, object]:
-        return {"function": f"{self._from_here(self._home.file)}::{self._home.qualified}"}
+        return {"function": f"{self._from_here(self._project.file)}::{self._project.qualified}"}
 
     def _from_here(self, path: str) -> str:
         return os.path.relpath(path, self.path.resolve())

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 import tomli_w
 
-from solidcoder.core.languages import LANGUAGES, PYTHON
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Checker, Problem, Rules
+from solidcoder.core.program import PYTHON
 from solidcoder.readers.rules import RULE_KEYS
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from solidcoder.core.outcomes import Outcome, Result
-from solidcoder.core.results import Verification
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.results import Result, Verification
 from solidcoder.core.usage import Usage
 
 

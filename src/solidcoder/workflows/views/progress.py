@@ -10,9 +10,10 @@ from rich.table import Table
 
 from solidcoder.core import events
 from solidcoder.core.inert import inert
-from solidcoder.core.outcomes import Outcome, count
+from solidcoder.core.outcomes import Outcome
 from solidcoder.core.results import Counterexample
 from solidcoder.core.usage import Usage
+from solidcoder.core.wording import count, last_line
 from solidcoder.workflows.views import wording
 from solidcoder.workflows.views.terminal import Terminal, one_line
 
@@ -111,8 +112,8 @@ class Progress:
 
     def _evidence(self, failure: Outcome | Counterexample | None) -> None:
         for label, text in wording.evidence(failure) if failure else ():
-            gist = text.rpartition("\n")[2] if label == "detail" else text
-            self._terminal.say((f"    {label:<10}", "dim"), one_line(gist, 80))
+            shown = last_line(text) if label == "detail" else text
+            self._terminal.say((f"    {label:<10}", "dim"), one_line(shown, 80))
 
 
 class _Bar(bars.ProgressColumn):

@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from solidcoder.core.inert import inert
-from solidcoder.core.outcomes import Outcome, Result, Search, Status, Verdict, count
+from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Problem
-from solidcoder.core.results import Counterexample
+from solidcoder.core.results import Counterexample, Result, Search, Status
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 
 _EXAMPLES_LISTED = 12
@@ -41,13 +42,13 @@ class Terminal:
         facts += ["a reference"] if problem.reference else []
         self.say(("Problem: ", "bold"), ", ".join(facts))
         for example in examples[:_EXAMPLES_LISTED]:
-            given = example.input.rpartition("\n")[2] if problem.home else example.input
+            given = example.input.rpartition("\n")[2] if problem.project else example.input
             shown = f"{one_line(given)}  ->  {one_line(example.output)}"
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))
-        home = problem.home
-        if not examples and not problem.secret and not (home and home.tests):
+        project = problem.project
+        if not examples and not problem.secret and not (project and project.tests):
             self.say(("No examples were found; going on without any.", "yellow"))
         self.notes(problem.notes)
 

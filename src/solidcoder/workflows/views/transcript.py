@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from solidcoder.core import events
 from solidcoder.core.inert import inert
 from solidcoder.core.markdown import fenced
-from solidcoder.core.outcomes import Outcome, Result
-from solidcoder.core.results import Counterexample, Verification
+from solidcoder.core.outcomes import Outcome
+from solidcoder.core.results import Counterexample, Result, Verification
 from solidcoder.workflows.views import wording
 
 

@@ -1,7 +1,7 @@
 """What `verify` found, for a person at a terminal."""
 
-from solidcoder.core.outcomes import count
 from solidcoder.core.results import Finding, Group, Verification
+from solidcoder.core.wording import count
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.workflows.views import wording
 from solidcoder.workflows.views.terminal import Terminal

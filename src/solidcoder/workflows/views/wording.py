@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from solidcoder.core.outcomes import Outcome, Search, Verdict, count
+from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Problem
-from solidcoder.core.results import Counterexample
+from solidcoder.core.results import Counterexample, Search
 from solidcoder.core.usage import Usage
+from solidcoder.core.wording import count
 from solidcoder.execution.judge.excerpts import excerpt
 
 _LINES_LISTED = 15
@@ -24,8 +25,8 @@ def dollars(cost: float | None) -> str:
 def interface(problem: Problem) -> str:
     if not (function := problem.function):
         return "stdin to stdout"
-    if home := function.home:
-        return f"{home.module}.{home.qualified}, run with {home.environment.shown}"
+    if project := function.project:
+        return f"{project.module}.{project.qualified}, run with {project.environment.shown}"
     return (
         f"method {function.owner}.{function.name}"
         if function.owner

@@ -7,7 +7,7 @@ from solidcoder.bench import published
 from solidcoder.bench.published import Figure
 from solidcoder.bench.runs.plan import ABLATION
 from solidcoder.bench.runs.summary import Pair, Row, Section
-from solidcoder.core.languages import PYTHON
+from solidcoder.core.program import PYTHON
 from solidcoder.strategies.options import Part
 
 _WHOLE = "solidcoder"

@@ -14,7 +14,7 @@ from solidcoder.bench.runs.summary import Section
 from solidcoder.bench.views import scoreboard
 from solidcoder.bench.views.page import comparisons, grid, numbers, plot, timeline
 from solidcoder.core.inert import inert
-from solidcoder.core.outcomes import count
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 
 StepsOf = Callable[[Run, Record], Iterable[timeline.Step]]

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from solidcoder.bench.runs.records import Record, State
 from solidcoder.bench.runs.summary import Row, Section
-from solidcoder.core.outcomes import Status
+from solidcoder.core.results import Status
 
 # A shape for each, so that colour is never the only sign.
 MARKS = {

@@ -11,8 +11,10 @@ from solidcoder.bench.runs.summary import Row
 from solidcoder.bench.views.page.grid import outcome
 from solidcoder.core.diffs import diff
 from solidcoder.core.inert import inert
-from solidcoder.core.outcomes import Outcome, Search, Status, Verdict, count
+from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Example
+from solidcoder.core.results import Search, Status
+from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 
 Step = dict[str, Any]

@@ -20,9 +20,9 @@ from solidcoder.execution.sandbox.guest import (
 
 def run(task: wire.Message) -> NoReturn:
     namespace = loading.new_module("solution")
-    seen = watch.start(task["watch"]) if task["watch"] and not task["home"] else list
+    seen = watch.start(task["watch"]) if task["watch"] and not task["project"] else list
     try:
-        if task["home"]:
+        if task["project"]:
             function, example, seen = _load_from_project(task)
         else:
             function = _load(task, namespace)
@@ -41,7 +41,7 @@ def run(task: wire.Message) -> NoReturn:
         request = wire.receive()
         if "calls" in request:
             if request.get("watch_state"):
-                has_changed = state.watch(_own_modules(task["home"]))
+                has_changed = state.watch(_own_modules(task["project"]))
             how = request.get("brief"), request.get("in_place")
             timings = [_reply(_call_in_batch, function, call, *how) for call in request["calls"]]
         elif "seen" in request:
@@ -90,26 +90,26 @@ def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
     return nodes.with_plain_lists(function, shapes) if shapes else function
 
 
-def _own_modules(home: wire.Message | None) -> list[Any]:
-    if not home:
+def _own_modules(project: wire.Message | None) -> list[Any]:
+    if not project:
         return [sys.modules["solution"]]
     files = {module: getattr(module, "__file__", None) for module in [*sys.modules.values()]}
-    own = (module for module, file in files.items() if str(file).startswith(home["root"]))
-    return [module for module in own if not str(files[module]).startswith((*home["packages"],))]
+    own = (module for module, file in files.items() if str(file).startswith(project["root"]))
+    return [module for module in own if not str(files[module]).startswith((*project["packages"],))]
 
 
 def _load_from_project(task: wire.Message) -> tuple[Any, Any, Callable[[], list[Any]]]:
     from solidcoder.execution.sandbox.guest import project
 
     seen = watch.start("lines") if task["watch"] == "lines" else list  # an import may call it
-    home = project.Project(task["home"], task["source"])
-    function = home.load()
+    loaded = project.Project(task["project"], task["source"])
+    function = loaded.load()
     if task["watch"] not in (None, "lines"):  # but its values are of no interest
         seen = watch.start(task["watch"])
 
     def example(code: str) -> Any:
         """As a doctest shows it."""
-        value = home.evaluate(code)
+        value = loaded.evaluate(code)
         try:
             return ast.literal_eval(repr(value))
         except (SyntaxError, ValueError):

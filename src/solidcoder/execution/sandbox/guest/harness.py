@@ -46,8 +46,8 @@ class _Harness:
         self._name, self._in_place = task["name"], task["in_place"]
         self._valid_asserts, self._check_matches = task["valid_asserts"], task["check_matches"]
         self.part = "generate"  # the one that is running
-        earlier = self._enter_project(task) if task["home"] else None
-        if not task["home"]:
+        earlier = self._enter_project(task) if task["project"] else None
+        if not task["project"]:
             self._enter_stub(task)
         namespace = loading.new_module("harness")
         exec(loading.compile_source(task["source"], HARNESS_FILE), namespace)
@@ -83,7 +83,7 @@ class _Harness:
             cases = (self.parts["generate"](random.Random(seed), 2) for seed in range(20))
             return {*map(len, (*cases, *self.edges))}
 
-        project = Project(task["home"], task["module"])
+        project = Project(task["project"], task["module"])
         project.watch_entry(forbid_copying if not task["is_earlier"] else lambda: None)
         loaded = project.load()
         self._bind = lambda *given, **named: project.case_of(lengths(), *given, **named)

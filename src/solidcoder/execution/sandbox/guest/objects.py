@@ -196,7 +196,10 @@ def _lambda_source(code: CodeType) -> str | None:
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
             source = ast.unparse(node)
             outer = compile(f"lambda {', '.join(code.co_freevars)}: {source}", "", "eval")
-            if _gist(_inner(_inner(outer))) == _gist(code) and not node.args.defaults:
+            if (
+                _instructions(_inner(_inner(outer))) == _instructions(code)
+                and not node.args.defaults
+            ):
                 return source
     return None
 
@@ -205,11 +208,11 @@ def _inner(code: CodeType) -> CodeType:
     return next(constant for constant in code.co_consts if isinstance(constant, CodeType))
 
 
-def _gist(code: CodeType) -> object:
+def _instructions(code: CodeType) -> object:
     """Without its lines, and without how a call is laid out, which depends on the module."""
     steps = [step for step in dis.get_instructions(code) if step.opname != "PUSH_NULL"]
     return [
-        _gist(s.argval) if isinstance(s.argval, CodeType) else (s.opname[:5], _operand(s))
+        _instructions(s.argval) if isinstance(s.argval, CodeType) else (s.opname[:5], _operand(s))
         for s in steps
     ]
 

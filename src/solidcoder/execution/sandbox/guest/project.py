@@ -23,22 +23,22 @@ _MOST_ITEMS = 100_000  # of an iterator, which may have no end
 
 
 class Project:
-    """`home` has the fields of `Home`. Making one takes over the process."""
+    """`project` has the fields of `ProjectFunction`. Making one takes over the process."""
 
-    def __init__(self, home: dict[str, Any], source: str) -> None:
-        self._home, self._source = home, source
-        self.name: str = home["qualified"].rpartition(".")[2]
+    def __init__(self, project: dict[str, Any], source: str) -> None:
+        self._project, self._source = project, source
+        self.name: str = project["qualified"].rpartition(".")[2]
         self._on_entry: Callable[[], None] | None = None
         os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
         sys.dont_write_bytecode = True
-        sys.path[:0] = home["imports_from"]
-        for folder in home["packages"]:
+        sys.path[:0] = project["imports_from"]
+        for folder in project["packages"]:
             site.addsitedir(folder)
         # freezegun reads every name of every module, and ours would import what cannot be read.
         vars(sys.modules["solidcoder"]).pop("__dir__", None)
-        sys.modules.pop(home["module"], None)
+        sys.modules.pop(project["module"], None)
         sys.meta_path.insert(0, self)
-        loading.SHOWN_AS[loading.PROGRAM_FILE] = os.path.relpath(home["file"], home["root"])
+        loading.SHOWN_AS[loading.PROGRAM_FILE] = os.path.relpath(project["file"], project["root"])
 
     def watch_entry(self, callback: Callable[[], None]) -> None:
         """Before the import: have the function call this whenever it begins."""
@@ -46,13 +46,13 @@ class Project:
         setattr(builtins, _ENTERED, callback)
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
-        if name != self._home["module"]:
+        if name != self._project["module"]:
             # The folder above a project that is itself a package cannot be listed.
-            start = f"{self._home['imports_from'][0]}/{name}/__init__.py"
-            if name == self._home["module"].partition(".")[0] and os.path.isfile(start):
+            start = f"{self._project['imports_from'][0]}/{name}/__init__.py"
+            if name == self._project["module"].partition(".")[0] and os.path.isfile(start):
                 return importlib.util.spec_from_file_location(name, start)
             return None
-        loader = importlib.machinery.SourceFileLoader(name, self._home["file"])
+        loader = importlib.machinery.SourceFileLoader(name, self._project["file"])
         loader.get_code = lambda _: self._code()  # type: ignore[assignment, method-assign]
         return importlib.util.spec_from_file_location(name, loader.path, loader=loader)
 
@@ -62,19 +62,19 @@ class Project:
             return code
         scope: Any = ast.parse(self._source)
         tree = scope
-        for name in self._home["qualified"].split("."):
+        for name in self._project["qualified"].split("."):
             named = [node for node in scope.body if getattr(node, "name", None) == name]
-            scope = named[0 if self._home["is_property"] else -1]
+            scope = named[0 if self._project["is_property"] else -1]
         probe = ast.Expr(ast.Call(ast.Name(_ENTERED, ast.Load()), [], []))
         scope.body.insert(bool(ast.get_docstring(scope)), ast.copy_location(probe, scope))
         return compile(ast.fix_missing_locations(tree), loading.PROGRAM_FILE, "exec", 0, True)
 
     def load(self) -> Callable[..., Any]:
         """The function, taking a case's arguments. From now on objects cross as expressions."""
-        module = importlib.import_module(self._home["module"])
+        module = importlib.import_module(self._project["module"])
         self.objects = values.OBJECTS[0] = objects.Objects(vars(module))
-        found = functools.reduce(getattr, self._home["qualified"].split("."), module)
-        if self._home["is_property"]:
+        found = functools.reduce(getattr, self._project["qualified"].split("."), module)
+        if self._project["is_property"]:
             found = getattr(found, "fget", None) or found.func
         self._function: Any = found
         return self._call
@@ -96,8 +96,8 @@ class Project:
         return case
 
     def _split(self, case: tuple[Any, ...]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        given = self._home["positional"] if self._home["keywords"] else len(case)
-        return case[:given], dict(zip(self._home["keywords"], case[given:], strict=False))
+        given = self._project["positional"] if self._project["keywords"] else len(case)
+        return case[:given], dict(zip(self._project["keywords"], case[given:], strict=False))
 
     @functools.cached_property
     def _signature(self) -> inspect.Signature:
@@ -108,10 +108,12 @@ class Project:
         bound = self._signature.bind(*positional, **named)
         given = set(bound.arguments)
         bound.apply_defaults()
-        names = list(bound.signature.parameters)[: len(bound.args)] + list(self._home["keywords"])
+        names = list(bound.signature.parameters)[: len(bound.args)] + list(
+            self._project["keywords"]
+        )
         if named.keys() - names:
             raise TypeError("a case has no place for these keywords")
-        case = (*bound.args, *(bound.kwargs[name] for name in self._home["keywords"]))
+        case = (*bound.args, *(bound.kwargs[name] for name in self._project["keywords"]))
         needed = max([len(positional), *(n + 1 for n, name in enumerate(names) if name in given)])
         return case[: min(length for length in lengths if length >= needed)]
 
@@ -125,11 +127,11 @@ class Project:
         tree: Any = ast.Expression(last.value)
         if stand_in:
             namespace["_stand_in"] = functools.partial(self._received, stand_in)
-            tree = _Redirect(self.name, self._home["is_property"]).visit(tree)
+            tree = _Redirect(self.name, self._project["is_property"]).visit(tree)
         return eval(compile(ast.fix_missing_locations(tree), "example", "eval"), namespace)
 
     def _received(self, stand_in: Callable[..., Any], on: Any, /, *given: Any, **named: Any) -> Any:
-        is_instance = self._home["on_instance"] and not isinstance(on, type)
+        is_instance = self._project["on_instance"] and not isinstance(on, type)
         return stand_in(*[on] * is_instance, *given, **named)
 
 

@@ -61,18 +61,18 @@ def _configures_pytest(name: str) -> bool:
 
 
 def run(task: wire.Message) -> int:
-    home, listener, scratch = task["home"], _Listener(), os.getcwd()
+    project, listener, scratch = task["project"], _Listener(), os.getcwd()
     try:
-        Project(home, task["source"]).watch_entry(listener.on_entry)
+        Project(project, task["source"]).watch_entry(listener.on_entry)
         import pytest
 
-        os.chdir(home["root"])
+        os.chdir(project["root"])
         config = next(filter(_configures_pytest, _CONFIGS), os.devnull)
         # Without the project's own options, which may ask for processes or files.
         options = ["-c", config, "-o", "addopts=", "-p", "no:cacheprovider", "--capture=sys"]
         options += ["--tb=line", "--rootdir=.", "--confcutdir=.", f"--basetemp={scratch}/tmp"]
         options += ["-o", "tmp_path_retention_policy=none", "--continue-on-collection-errors"]
-        status = pytest.main([*options, *home["tests"]], [listener])
+        status = pytest.main([*options, *project["tests"]], [listener])
         trouble = listener.trouble or f"pytest ended with status {int(status)}" * (status > 1)
         wire.send(wire.dump({"tests": listener.tests, "trouble": trouble}))
     except BaseException as error:

@@ -105,8 +105,8 @@ def _discerning(value: Any, tests_use_any: bool) -> Any:
     for part in parts:
         equals = type(part).__eq__
         if isinstance(equals, FunctionType):
-            home, agrees = equals.__code__.co_filename, False
-            if home == loading.PROGRAM_FILE or not (home == tester.TEST_FILE or tests_use_any):
+            origin, agrees = equals.__code__.co_filename, False
+            if origin == loading.PROGRAM_FILE or not (origin == tester.TEST_FILE or tests_use_any):
                 with contextlib.suppress(Exception):
                     agrees = bool(part == object())
             if agrees:

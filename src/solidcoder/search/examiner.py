@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 
 from solidcoder.core.errors import BudgetSpent, InputError
 from solidcoder.core.events import Listener, Notice, Searching
-from solidcoder.core.outcomes import Outcome, Status, Verdict
-from solidcoder.core.problem import KeptCase, Problem, Program
-from solidcoder.core.results import Counterexample, Examination, Kind
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import KeptCase, Problem
+from solidcoder.core.program import Program
+from solidcoder.core.results import Counterexample, Examination, Kind, Status
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
 from solidcoder.search.disputes import Ruling, settle
-from solidcoder.search.fuzzing.audited import Case, Rig
+from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.excusing import second_opinion
 from solidcoder.search.fuzzing.kept import Replayer, as_outcome, kept_case
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Corpus, Searched, search
-from solidcoder.search.harness_writer import Keeper
+from solidcoder.search.harness_writer import HarnessWriter
 from solidcoder.search.status import Trust, examination
 
 _MOST_NEW_CASES, _MOST_SLOW_CASES = 50, 2  # every program faces each of them
@@ -38,20 +39,20 @@ class Effort:
 class _Version:
     """All that holds only for one version of the harness."""
 
-    def __init__(self, pool: Jobs, rig: Rig, effort: Effort) -> None:
-        self.rig, self.replayer = rig, Replayer(pool, rig)
-        self.corpus = Corpus(pool, rig, effort.seed, effort.seconds)
+    def __init__(self, pool: Jobs, audited: AuditedHarness, effort: Effort) -> None:
+        self.audited, self.replayer = audited, Replayer(pool, audited)
+        self.corpus = Corpus(pool, audited, effort.seed, effort.seconds)
         self.searches: dict[Program, Searched] = {}
         self.failures: dict[Program, Failure] = {}
 
 
-class Investigator:
+class Examiner:
     def __init__(
         self, pool: Jobs, problem: Problem, model: Model | None, effort: Effort, listener: Listener
     ) -> None:
         self._pool, self._problem = pool, problem
         self._effort, self._listener = effort, listener
-        self.keeper = Keeper(pool, problem, model, listener)
+        self.writer = HarnessWriter(pool, problem, model, listener)
         self.examinations: dict[Program, Examination] = {}  # true at any moment
         self._kept = {case.input: case for case in problem.kept_cases}
         self._slow_cases = 0
@@ -61,18 +62,18 @@ class Investigator:
     @property
     def stopped(self) -> str | None:
         """A spent budget ends no examination: the search costs nothing."""
-        return self.keeper.stopped
+        return self.writer.stopped
 
     @property
     def kept_cases(self) -> tuple[KeptCase, ...]:
         return tuple(self._kept.values())
 
-    def answered_cases(self) -> tuple[Rig, list[Case]] | None:
+    def answered_cases(self) -> tuple[AuditedHarness, list[Case]] | None:
         """The kept cases that the harness accepts, with its answers."""
         if not self._current:
             return None
         known = self._current.replayer.known
-        return self._current.rig, [known[text] for text in self._kept if text in known]
+        return self._current.audited, [known[text] for text in self._kept if text in known]
 
     async def examine(self, programs: Sequence[Program]) -> None:
         """Fill `examinations`. A corrected harness starts everything again."""
@@ -88,24 +89,24 @@ class Investigator:
             if await self._harness_stands(version, programs):
                 return
             self.examinations.clear()
-        reason = f"there is no usable harness: {self.keeper.faults[0]}"
+        reason = f"there is no usable harness: {self.writer.faults[0]}"
         self.examinations = dict.fromkeys(programs, Examination(Status.EXAMPLES_ONLY, reason))
 
     async def replay(self, program: Program, tests: Sequence[KeptCase]) -> list[Outcome]:
         if version := await self._version():
             return [outcome for _, outcome in await version.replayer.replay(program, tests)]
-        detail = f"there is no usable harness: {self.keeper.faults[0]}"
+        detail = f"there is no usable harness: {self.writer.faults[0]}"
         return [Outcome(test, Verdict.BROKEN_TEST, detail=detail) for test in tests]
 
     async def second_opinion(self, program: Program, outcome: Outcome) -> Outcome | None:
         """What `check` says of an output that differs from an example's, if it can say."""
-        if not (version := await self._version()) or "check" not in version.rig.parts:
+        if not (version := await self._version()) or "check" not in version.audited.parts:
             return None
-        rig = version.rig.in_language(program.language)
-        return await self._pool.run(second_opinion, rig, program.code, outcome)
+        audited = version.audited.in_language(program.language)
+        return await self._pool.run(second_opinion, audited, program.code, outcome)
 
     def behaviour(self, program: Program) -> dict[str, str]:
-        """From input to the gist of the output, where no oracle has accepted that."""
+        """From input to the normalized output, where no oracle has accepted that."""
         searched = self._current and self._current.searches.get(program)
         return searched.behaviour if searched else {}
 
@@ -115,11 +116,11 @@ class Investigator:
         return bool(searched and (searched.failure or searched.unrepeatable))
 
     async def _version(self) -> _Version | None:
-        await self.keeper.obtain()
-        if not (rig := self.keeper.rig):
+        await self.writer.obtain()
+        if not (audited := self.writer.audited):
             self._current = None
-        elif not self._current or self._current.rig is not rig:
-            self._current = _Version(self._pool, rig, self._effort)
+        elif not self._current or self._current.audited is not audited:
+            self._current = _Version(self._pool, audited, self._effort)
         return self._current
 
     async def _search(self, version: _Version, program: Program, number: int) -> None:
@@ -144,7 +145,7 @@ class Investigator:
             smallest = min(failures, key=lambda failure: len(failure.case.data))
             searched = replace(searched, failure=smallest, failures=len(failures))
             saved = {case.input: case.name for case in self._problem.kept_cases}
-            if (name := saved.get(smallest.shown.input)) and "valid" not in version.rig.parts:
+            if (name := saved.get(smallest.shown.input)) and "valid" not in version.audited.parts:
                 doubt = (
                     f"An earlier run saved this input as {name}.in; delete that if it is invalid."
                 )
@@ -166,10 +167,10 @@ class Investigator:
     def _record(
         self, version: _Version, program: Program, searched: Searched, outcomes: Sequence[Outcome]
     ) -> None:
-        failure, trust = searched.failure, Trust.DOUBTED if self.keeper.by_model else Trust.USER
+        failure, trust = searched.failure, Trust.DOUBTED if self.writer.by_model else Trust.USER
         if failure and self._rulings.get(_question(failure.shown)) is Ruling.PROGRAM_WRONG:
             trust = Trust.UPHELD
-        found = examination(version.rig, searched, trust)
+        found = examination(version.audited, searched, trust)
         if shown := found.counterexample:
             own = as_outcome(shown, self._kept.get(shown.input) or kept_case(shown.input))
             outcomes = [own, *(outcome for outcome in outcomes if outcome.test != own.test)]
@@ -179,9 +180,9 @@ class Investigator:
 
     async def _harness_stands(self, version: _Version, programs: Sequence[Program]) -> bool:
         """Smallest first: one ruling against the harness may void all the other disputes."""
-        if not (model := self.keeper.model) or not self.keeper.by_model:
+        if not (model := self.writer.model) or not self.writer.by_model:
             return True
-        if version.rig.users_reference:  # no model overrules the user's own
+        if version.audited.users_reference:  # no model overrules the user's own
             return True
         disputed = [
             program
@@ -195,14 +196,14 @@ class Investigator:
             try:
                 ruling = await self._ruling(model, failure.shown)
             except BudgetSpent as spent:
-                self.keeper.stopped = str(spent)
+                self.writer.stopped = str(spent)
                 break
             if ruling in (Ruling.PROGRAM_WRONG, Ruling.UNSETTLED):
                 await self._conclude(version, program)
                 continue
             if ruling is not Ruling.BOTH_WRONG:
                 self._kept.pop(failure.shown.input, None)
-            if await self.keeper.correct(failure, ruling):
+            if await self.writer.correct(failure, ruling):
                 return False
         return True
 
