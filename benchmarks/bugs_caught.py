@@ -16,40 +16,42 @@ from pathlib import Path
 import peers
 import recorded
 
-from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search import groups
 from solidcoder.search.candidates import Candidates
-from solidcoder.search.examiner import Effort, Examiner
+from solidcoder.search.context import Context
+from solidcoder.search.examiner import Effort
+from solidcoder.search.status import of_candidate
 
 
 async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]:
     """A row for each program that passes the examples."""
-    examiner = Examiner(pool, task.problem, None, Effort(seed), lambda event: None)
-    candidates = Candidates(task.problem, Judge(pool, task.problem), examiner, lambda event: None)
+    entered = Candidates(Context(pool), task.problem, Effort(seed))
     candidates = {
-        str(n): candidates.enter(row["code"], None, row["language"])
+        str(n): entered.enter(row["code"], None, row["language"])
         for n, row in enumerate(task.programs)
     }
     await asyncio.gather(
-        *map(candidates.try_out, {c.program: c for c in candidates.values()}.values())
+        *map(entered.try_out, {c.program: c for c in candidates.values()}.values())
     )
-    await candidates.examine()
-    probed = await groups.probe(examiner, candidates.contenders)
+    await entered.examine()
+    examiner = entered.examiner
+    probed = await groups.probe(examiner, entered.contenders)
     best = groups.grouped(candidates, probed)[0].paths[0]
     rows = []
     for number, candidate in candidates.items():
         if candidate.passes_examples:
             program, found = task.programs[int(number)], candidate.counterexample
-            search = candidate.examination.search
+            finding = of_candidate(candidate)
+            search = finding.search
             rows.append(
                 {
                     key: program.get(key)
                     for key in ("accepted", "language", "passed_plus", "plus_result")
                 }
                 | {"task": task.id, "number": int(number), "chosen": number == best}
-                | {"status": candidate.status()[0], "reason": candidate.status()[1]}
-                | {"cases": search.cases if search else 0, "slow": candidate.examination.is_slow}
+                | {"status": finding.status, "reason": finding.reason}
+                | {"cases": search.cases if search else 0, "slow": finding.is_slow}
                 | {"alone": examiner.found_alone(candidate.program)}
                 | {"kind": found and found.kind, "input": found and found.input[:300]}
                 | {

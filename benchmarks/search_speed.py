@@ -15,9 +15,7 @@ from hypothesis import strategies
 
 import solidcoder
 from solidcoder.core.program import Source
-from solidcoder.models import Budget
-from solidcoder.search.examiner import Effort
-from solidcoder.workflows import verify as verifying
+from solidcoder.workflows.verify import Verify, verify_request
 
 SECONDS = 5
 STUB = 'def spread(values):\n    """\n    >>> spread([3, 9])\n    6\n    """\n'
@@ -86,12 +84,9 @@ def times_to_counterexample(data: Path, name: str, every: int) -> list[float]:
         for row in task.programs:
             if row["accepted"] or row.get("passed_examples") is False:
                 continue
-            programs = (Source(row["code"]),)
-            request = verifying.Request(
-                task.problem, programs, None, None, Effort(), None, Budget()
-            )
+            request = verify_request(task.problem, [Source(row["code"])])
             began = time.monotonic()
-            found = verifying.verify(request, lambda event: None).programs[0].counterexample
+            found = Verify(request).finish().programs[0].counterexample
             if found and found.kind != "example":
                 times.append(time.monotonic() - began)
                 break

@@ -11,8 +11,7 @@ import pytest
 
 from solidcoder.core.errors import InputError
 from solidcoder.execution.sandbox import backends
-from solidcoder.project.reading import ProjectOptions
-from solidcoder.workflows.loading import load_path
+from solidcoder.workflows.request import read_problem
 
 MODULE = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 1\n'
 REAL = os.path.realpath(sys.executable)
@@ -44,7 +43,7 @@ def git(*words):
 
 
 def opened(names, reference="m.py::f", **options):
-    project = load_path(Path(reference), ProjectOptions(**options)).project
+    project = read_problem(Path(reference), options).project
     grants = (*project.readable, *project.environment.packages)
     return [name for name in names if any(map(Path(name).resolve().is_relative_to, grants))]
 
@@ -65,14 +64,14 @@ def script(root):
 def test_none_of_its_files_is_started_as_python(root, files):
     write({"svc/pyproject.toml": "", "svc/m.py": MODULE, "bin/python": script(root), **files})
     with pytest.raises(InputError, match="give it as --python"):
-        load_path(Path("svc/m.py::f"))
+        read_problem(Path("svc/m.py::f"), {})
     assert not (root / "ran").exists()
 
 
 def test_a_copied_interpreter_gives_way_to_its_original():
     write({"m.py": MODULE})
     venv.create(".venv", symlinks=False)
-    assert load_path(Path("m.py::f")).project.environment.python == REAL
+    assert read_problem(Path("m.py::f"), {}).project.environment.python == REAL
 
 
 def test_its_git_settings_start_nothing(root, monkeypatch):
@@ -89,7 +88,7 @@ def test_its_git_settings_start_nothing(root, monkeypatch):
         )
     monkeypatch.setenv("PATH", f".:{os.environ['PATH']}")
     with pytest.raises(InputError, match="git cannot show"):
-        load_path(Path("m.py::f"), ProjectOptions(against="HEAD"))
+        read_problem(Path("m.py::f"), {}, against="HEAD")
     assert not (root / "ran").exists()
 
 
@@ -179,6 +178,6 @@ def test_it_does_not_lead_to_another_project(root, monkeypatch, reference):
     write({"setup.py": "", f"{shop}/setup.py": "", f"{shop}/m.py": MODULE})
     write({"m.py": shop / "m.py", "linked": shop, "out/function.toml": saved})
     with pytest.raises(InputError, match="leads out of its project"):
-        load_path(Path(reference))
+        read_problem(Path(reference), {})
     monkeypatch.chdir(shop)
-    assert load_path(root / reference).project.root == str(shop)
+    assert read_problem(root / reference, {}).project.root == str(shop)

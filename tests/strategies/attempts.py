@@ -6,10 +6,9 @@ from pathlib import Path
 
 from scripted import ScriptedModel
 
-from solidcoder.execution.judge.service import Judge
-from solidcoder.models import Budget, ModelOptions, open_model
+from solidcoder.models import ModelOptions
 from solidcoder.readers import read_problem
-from solidcoder.search.examiner import Effort, Examiner
+from solidcoder.search.context import Context
 from solidcoder.strategies.attempt import Attempt
 
 
@@ -17,13 +16,12 @@ def attempt_of(method, kit, pool, *, small=False, **script):
     """The finished attempt, and the server. `small` gives the embedded model's settings."""
     with tempfile.TemporaryDirectory() as folder:
         problem = read_problem(kit.write(Path(folder)))
-    listener = [].append
 
     async def run(url):
-        async with open_model(ModelOptions("openai:scripted", url), Budget(), listener) as model:
+        context = Context(pool)
+        async with context.asking(ModelOptions("openai:scripted", url)) as model:
             model.small = small
-            examiner = Examiner(pool, problem, model, Effort(), listener)
-            attempt = Attempt(problem, model, Judge(pool, problem), examiner, listener)
+            attempt = Attempt(context, problem)
             await method.run(attempt)
             return attempt
 

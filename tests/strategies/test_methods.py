@@ -5,6 +5,7 @@ from scripted import block
 from strategies.attempts import attempt_of
 
 from solidcoder.core.errors import InputError
+from solidcoder.search.status import of_candidate
 from solidcoder.strategies.method import Method
 
 PROSE = (
@@ -46,7 +47,7 @@ def test_each_pass_has_its_own_defaults(method, usual, small):
 @pytest.mark.parametrize("name", ["ldb+ldb", "direct+cot", "direct+", "direct+ldb+mgdebugger"])
 def test_only_another_debugger_can_be_a_second_pass(name):
     with pytest.raises(InputError, match=r"for two passes use .*\+mgdebugger"):
-        Method(name).options(small=False)
+        Method(name).check()
 
 
 @pytest.mark.parametrize(("second", "stage"), [("ldb", "judge"), ("mgdebugger", "decompose")])
@@ -87,7 +88,10 @@ def test_a_small_model_that_never_succeeds_is_asked_a_few_times(kit, pool, name)
         "derive": block("assert f(1) == 2\nassert g(1) == 2"),
     }
     attempt, model = attempt_of(Method(name), kit, pool, small=True, **script)
-    assert (len(model.stages), attempt.best.status()[0]) == (MOST_SMALL_CALLS[name], "failed")
+    assert (len(model.stages), of_candidate(attempt.best).status) == (
+        MOST_SMALL_CALLS[name],
+        "failed",
+    )
     opening = model.requests[0].prompt.partition("\n# ")[0]
     assert all(request.prompt.startswith(opening) for request in model.requests)
 

@@ -5,6 +5,7 @@ from scripted import FUNCTION, block
 from strategies.attempts import attempt_of
 
 from solidcoder.agents import guesses
+from solidcoder.search.status import of_candidate
 from solidcoder.strategies.method import Method
 
 
@@ -52,7 +53,8 @@ def test_a_wrong_guess_steers_but_never_counts_against_a_program(kit, pool, gues
     )
     assert model.stages == ["guess", "write", "reflect", "retry"]
     assert (attempt.best.code, attempt.last.code) == (kit.right, kit.wrong_on_example)
-    assert attempt.best.status() == (
+    found = of_candidate(attempt.best)
+    assert (found.status, found.reason) == (
         "examples-only",
         "passed 1 example; no other test was run on it",
     )

@@ -17,6 +17,7 @@ from solidcoder.core import languages
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Event, Notice
 from solidcoder.core.program import PYTHON
+from solidcoder.core.wording import keywords_in_errors
 from solidcoder.execution.pools import open_pool
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ class Grader:
     Raises InputError or SandboxError. Close it, or use it in a `with` block.
     """
 
+    @keywords_in_errors(("language", "time_limit", "jobs", "cluster"))
     def __init__(
         self,
         benchmark: str | os.PathLike[str],
@@ -39,7 +41,7 @@ class Grader:
         cluster: str | None = None,
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-            raise InputError(f"jobs takes a number from 1 up, not {jobs!r}.")
+            raise InputError(f"--jobs takes a number from 1 up, not {jobs!r}.")
         self._language = languages.named(language).name
         self._benchmark = load_benchmark(os.fspath(benchmark))
         limit_time(self._benchmark, time_limit)

@@ -1,15 +1,20 @@
 """Arguments that several commands take."""
 
+import functools
 from collections.abc import Callable
+from inspect import Parameter, Signature, get_annotations, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from solidcoder.cli.exits import Exit
 from solidcoder.core.errors import InputError
 
 if TYPE_CHECKING:
     from solidcoder.core.problem import Problem
+
+Command = Callable[..., Exit]
 
 
 def option(
@@ -55,39 +60,6 @@ Language = Annotated[
     str | None,
     option("L", "python (the default), cpp, c, java, javascript or rust.", values=_languages),
 ]
-Plans = Annotated[
-    int | None,
-    option("N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"),
-]
-Repairs = Annotated[
-    int | None, option("N", "Repairs a plan. Default: the strategy's own.", "--repairs", "-d")
-]
-Attacks = Annotated[
-    int | None,
-    option("N", "Attacks a plan, for solidcoder. Default: 3; embedded model 1.", "--attacks", "-a"),
-]
-
-TimeLimit = Annotated[
-    float | None, option("S", "CPU seconds a test. Default: the problem's limit, or 5.")
-]
-MemoryLimit = Annotated[
-    int | None, option("MB", "Memory a test. Default: the problem's limit, or 1024.")
-]
-Tolerance = Annotated[
-    float | None,
-    option("E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."),
-]
-Checker = Annotated[
-    Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")
-]
-
-ProjectPython = Annotated[
-    Path | None, option("PATH", "For module.py::function: the project's Python or environment.")
-]
-ProjectTests = Annotated[
-    list[str] | None, option("PATH", "For module.py::function: pytest tests that it must pass.")
-]
-
 ModelName = Annotated[
     str | None,
     option(
@@ -99,26 +71,102 @@ ModelName = Annotated[
 BaseUrl = Annotated[
     str | None, option("URL", "An OpenAI-compatible server. Default: $SOLIDCODER_BASE_URL.")
 ]
-HarnessModel = Annotated[
-    str | None,
-    option("PROVIDER:NAME", "Writes the harness and settles disputes. Default: --model."),
-]
-Temperature = Annotated[float | None, option("T", "Default: the provider's own.")]
-ReasoningEffort = Annotated[str | None, option("E", "Such as low, medium or high.")]
-Price = Annotated[str | None, option("IN,OUT", "US dollars per million tokens, where not known.")]
-
-MaxCost = Annotated[
-    float | None, option("USD", "Stop before spending more. Default, except in bench: 10.")
-]
-MaxTokens = Annotated[
-    int | None, option("N", "Stop before using more. Default, with no known price: 2,000,000.")
-]
-MaxTime = Annotated[float | None, option("SECONDS", "Stop after this long.")]
 
 
-def parse_price(text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
+class Counts:
+    plans: Annotated[
+        int | None,
+        option("N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"),
+    ]
+    repairs: Annotated[
+        int | None, option("N", "Repairs a plan. Default: the strategy's own.", "--repairs", "-d")
+    ]
+    attacks: Annotated[
+        int | None,
+        option(
+            "N", "Attacks a plan, for solidcoder. Default: 3; embedded model 1.", "--attacks", "-a"
+        ),
+    ]
+
+
+class ProblemFlags:
+    tests: Annotated[
+        list[str] | None, option("PATH", "For module.py::function: pytest tests that it must pass.")
+    ]
+    python: Annotated[
+        Path | None, option("PATH", "For module.py::function: the project's Python or environment.")
+    ]
+    time_limit: Annotated[
+        float | None, option("S", "CPU seconds a test. Default: the problem's limit, or 5.")
+    ]
+    memory_limit: Annotated[
+        int | None, option("MB", "Memory a test. Default: the problem's limit, or 1024.")
+    ]
+    tolerance: Annotated[
+        float | None,
+        option("E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."),
+    ]
+    checker: Annotated[
+        Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")
+    ]
+
+
+class ModelFlags:
+    model: ModelName
+    base_url: BaseUrl
+    harness_model: Annotated[
+        str | None,
+        option("PROVIDER:NAME", "Writes the harness and settles disputes. Default: --model."),
+    ]
+    temperature: Annotated[float | None, option("T", "Default: the provider's own.")]
+    reasoning_effort: Annotated[str | None, option("E", "Such as low, medium or high.")]
+    price: Annotated[
+        str | None, option("IN,OUT", "US dollars per million tokens, where not known.")
+    ]
+    max_cost: Annotated[
+        float | None, option("USD", "Stop before spending more. Default, except in bench: 10.")
+    ]
+    max_tokens: Annotated[
+        int | None, option("N", "Stop before using more. Default, with no known price: 2,000,000.")
+    ]
+    max_time: Annotated[float | None, option("SECONDS", "Stop after this long.")]
+
+
+def taking(*groups: type) -> Callable[[Command], Command]:
+    """Give a command the groups' flags, which reach it as the keywords of the Python API."""
+
+    def decorate(command: Command) -> Command:
+        def run(**flags: Any) -> Exit:
+            if flags.get("price") is not None:
+                flags["price"] = _price(flags["price"])
+            return command(**flags)
+
+        *own, _ = signature(command).parameters.values()
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for group in groups
+            for name, kind in get_annotations(group).items()
+        ]
+        functools.update_wrapper(run, command)
+        vars(run)["__signature__"] = Signature(sorted([*added, *own], key=lambda p: p.kind))
+        return run
+
+    return decorate
+
+
+def problem_named(source: str) -> "Path | Problem":
+    from solidcoder import readers
+    from solidcoder.cli import problems
+    from solidcoder.workflows.views.progress import Progress
+    from solidcoder.workflows.views.terminal import Terminal
+
+    if source == "-":
+        return readers.parse_problem(readers.read_stdin())
+    with Progress(Terminal(stderr=True)) as progress:
+        return problems.named(source, progress)
+
+
+def _price(text: str) -> tuple[float, float]:
     try:
         per_input, per_output = map(float, text.split(","))
     except ValueError:
@@ -130,29 +178,3 @@ def check_counts(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and count < 1:
             raise InputError(f"--{name} takes a number from 1 up, not {count}.")
-
-
-def load_problem(
-    source: str,
-    time_limit: float | None,
-    memory_limit: int | None,
-    tolerance: float | None,
-    checker: Path | None,
-    **project: Any,
-) -> "Problem":
-    """`project` has the options for a function in a project."""
-    from solidcoder import readers
-    from solidcoder.project.reading import ProjectOptions
-    from solidcoder.readers.overrides import with_rules
-    from solidcoder.workflows import loading
-    from solidcoder.workflows.views.progress import Progress
-    from solidcoder.workflows.views.terminal import Terminal
-
-    options = ProjectOptions(**project)
-    if source == "-":
-        loading.refuse_options(options)
-        problem = readers.parse_problem(readers.read_stdin())
-    else:
-        with Progress(Terminal(stderr=True)) as progress:
-            problem = loading.load_problem(source, progress, options)
-    return with_rules(problem, time_limit, memory_limit, tolerance, checker)

@@ -1,7 +1,7 @@
 """`solidcoder bench`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -13,10 +13,12 @@ from solidcoder.core.errors import InputError, Interrupted, SolidcoderError
 if TYPE_CHECKING:
     from solidcoder.bench.runs.plan import Plan
     from solidcoder.bench.runs.store import Store
+    from solidcoder.models import ModelKeywords
 
 _USUAL_JOBS = 8
 
 
+@arguments.taking(arguments.Counts, arguments.ModelFlags)
 def bench(
     benchmark: Annotated[
         str,
@@ -32,21 +34,11 @@ def bench(
     repeats: Annotated[int, option("N", "Attempts at each task. Default: 1.")] = 1,
     limit: Annotated[int | None, option("N", "Take only the first N tasks.")] = None,
     jobs: Annotated[int | None, option("N", "Calls at once. Default: 8; embedded model 1.")] = None,
-    plans: arguments.Plans = None,
-    repairs: arguments.Repairs = None,
-    attacks: arguments.Attacks = None,
     language: arguments.Language = None,
-    model: arguments.ModelName = None,
-    base_url: arguments.BaseUrl = None,
-    harness_model: arguments.HarnessModel = None,
-    temperature: arguments.Temperature = None,
-    reasoning_effort: arguments.ReasoningEffort = None,
-    price: arguments.Price = None,
-    max_cost: arguments.MaxCost = None,
-    max_tokens: arguments.MaxTokens = None,
-    max_time: arguments.MaxTime = None,
     cluster: arguments.Cluster = None,
+    *,
     as_json: arguments.Json = False,
+    **keywords: Any,
 ) -> Exit:
     """Run strategies over BENCHMARK, and score them on its hidden tests.
 
@@ -57,23 +49,20 @@ def bench(
     from solidcoder.bench.benchmark import load_benchmark
     from solidcoder.bench.runs.plan import Plan, methods
     from solidcoder.core import languages
-    from solidcoder.models import Budget, model_options
+    from solidcoder.models import chosen_budget, chosen_models
     from solidcoder.strategies.method import Method
     from solidcoder.workflows.views.progress import Progress
     from solidcoder.workflows.views.terminal import Terminal
 
     language = languages.named(language or "python").name
-    options = model_options(
-        model, base_url, temperature, reasoning_effort, arguments.parse_price(price)
-    )
-    budget = Budget(max_cost, max_tokens, max_time, capped_by_default=False)
-    counts = Method(plans=plans, repairs=repairs, attacks=attacks)
+    counts = Method(**{name: keywords.pop(name) for name in ("plans", "repairs", "attacks")})
+    model, other = chosen_models(given := cast("ModelKeywords", keywords))
+    budget = chosen_budget(given, capped_by_default=False)
     chosen = methods(strategy or (), counts, ablations=ablations)
-    tester = options.named(harness_model) if harness_model else None
     with Progress(Terminal(stderr=True)) as progress:
         loaded = load_benchmark(benchmark, limit=limit, listener=progress)
-    jobs = jobs or (1 if options.embedded else _USUAL_JOBS)
-    plan = Plan(loaded, chosen, repeats, options, tester, budget, jobs, language, cluster)
+    jobs = jobs or (1 if model.embedded else _USUAL_JOBS)
+    plan = Plan(loaded, chosen, repeats, model, other, budget, jobs, language, cluster)
     return _run_and_show(plan, run, as_json)
 
 

@@ -19,11 +19,11 @@ def doctor(
 
     from solidcoder.cli.checkup import check_backends, check_languages
     from solidcoder.cli.settings.files import read_settings
-    from solidcoder.models import check_model, model_options
+    from solidcoder.models import check_model, chosen_models
     from solidcoder.workflows.views.documents import print_json
     from solidcoder.workflows.views.terminal import Terminal
 
-    readiness = check_model(model_options(model, base_url))
+    readiness = check_model(chosen_models({"model": model, "base_url": base_url})[0])
     backends = check_backends()
     used = next((backend.name for backend in backends if backend.works), None)
     languages, settings = check_languages(), read_settings()

@@ -1,7 +1,7 @@
 """`solidcoder test`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from solidcoder.cli import arguments
 from solidcoder.cli.exits import Exit, conclude
 
 
+@arguments.taking(arguments.ProblemFlags)
 def replay(
     problem: arguments.ProblemSource,
     program: Annotated[
@@ -17,38 +18,26 @@ def replay(
             metavar="PROGRAM", help="A source file. For module.py::function, default: the module."
         ),
     ] = None,
-    tests: arguments.ProjectTests = None,
-    python: arguments.ProjectPython = None,
-    time_limit: arguments.TimeLimit = None,
-    memory_limit: arguments.MemoryLimit = None,
-    tolerance: arguments.Tolerance = None,
-    checker: arguments.Checker = None,
+    *,
     as_json: arguments.Json = False,
+    **keywords: Any,
 ) -> Exit:
     """Run PROGRAM on PROBLEM's examples and saved tests, with no model."""
-    from solidcoder import readers
     from solidcoder.core import blocking
     from solidcoder.core.outcomes import Verdict
     from solidcoder.core.wording import count
-    from solidcoder.workflows import preparing
-    from solidcoder.workflows import test as replaying
+    from solidcoder.workflows import test
     from solidcoder.workflows.views import documents
     from solidcoder.workflows.views.terminal import Terminal
 
-    stated = arguments.load_problem(
-        problem, time_limit, memory_limit, tolerance, checker, python=python, tests=tests or ()
-    )
-    given = readers.read_source(program) if program else None
-    stated = preparing.prepared_for([given] if given else [], stated)
-    Terminal(stderr=True).notes(stated.notes)
-    outcomes = blocking.run(replaying.replay(stated, given, problem))
+    request = test.replay_request(arguments.problem_named(problem), program, **keywords)
+    Terminal(stderr=True).notes(notes := request.problem.notes)
+    outcomes = blocking.run(test.replay(request))
 
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
     if as_json:
-        documents.print_json(
-            documents.tested(outcomes, passed=passed) | {"problem_notes": stated.notes}
-        )
+        documents.print_json(documents.tested(outcomes) | {"problem_notes": notes})
     else:
         terminal = Terminal(stderr=False)
         width = max(len(outcome.test.name) for outcome in outcomes)

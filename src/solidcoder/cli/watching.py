@@ -11,7 +11,6 @@ from solidcoder.core.usage import Usage
 from solidcoder.workflows.views.progress import Progress
 from solidcoder.workflows.views.terminal import Terminal
 
-Request = TypeVar("Request")
 R = TypeVar("R")
 
 
@@ -21,13 +20,13 @@ def stdout_kept_clear() -> AbstractContextManager[object]:
 
 
 def watch(
-    run: Callable[[Request, Listener], R], request: Request, *, with_verdicts: bool = True
+    run: Callable[[Listener], R], *, with_verdicts: bool = True
 ) -> tuple[R | None, Usage, BaseException | None]:
     """The result if there is one, what was spent, and the error that stopped the run."""
     progress = Progress(Terminal(stderr=True), with_verdicts=with_verdicts)
     try:
         with progress, stdout_kept_clear():
-            return run(request, progress), progress.usage, None
+            return run(progress), progress.usage, None
     except (SolidcoderError, Interrupted) as stop:
         if isinstance(stop, InputError) and not stop.result:
             raise

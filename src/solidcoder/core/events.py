@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Problem
-from solidcoder.core.results import Examination
+from solidcoder.core.results import Finding
 from solidcoder.core.usage import Usage
 
 
@@ -83,7 +83,7 @@ class Searching:
 @dataclass(frozen=True)
 class Examined:
     program: str
-    examination: Examination
+    examination: Finding
 
 
 Event = (

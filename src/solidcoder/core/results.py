@@ -52,32 +52,20 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
-class Examination:
-    """What a harness showed of a program that passes the examples."""
-
-    status: Status
-    reason: str
-    counterexample: Counterexample | None = None
-    search: Search | None = None
-    notes: tuple[str, ...] = ()
-    is_slow: bool = False  # where no limit is stated
-    failure_rate: float = 0.0
-    outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
-    denial: str = ""  # what the sandbox refused it on a case, which ended the search
-    is_check_proven: bool = False  # `check` refused the near misses that it was shown
-
-
-@dataclass(frozen=True)
 class Finding:
-    """What may be claimed for one program."""
+    """What may be claimed for one program, by a search alone or by all its tests."""
 
-    path: str  # or whatever else names it
     status: Status
     reason: str
     counterexample: Counterexample | None = None
     search: Search | None = None  # None: no harness was run on it
     notes: tuple[str, ...] = ()
     denied: bool = False  # it is `unchecked` because the sandbox refused it something
+    path: str = ""  # or whatever else names it
+    is_slow: bool = False  # where no limit is stated
+    failure_rate: float = 0.0
+    outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
+    is_check_proven: bool = False  # `check` refused the near misses that it was shown
 
     @property
     def is_tested(self) -> bool:

@@ -1,5 +1,14 @@
 """Small pieces of the messages that every layer writes."""
 
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from solidcoder.core.errors import SolidcoderError
+
+_FLAG = re.compile(r"(?<![^\s(])(--[a-z-]*[a-z]|-o)\b(?: ([A-Za-z]+:[A-Z.a-z]*\w|[A-Z]{2,}\b))?")
+_RENAMED = {"--from": "start", "-o": "output"}
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -8,3 +17,24 @@ def count(number: int, noun: str) -> str:
 def last_line(text: str, longest: int = 300) -> str:
     """Where a traceback or a log names its cause."""
     return text.strip().rpartition("\n")[2][:longest]
+
+
+def in_keywords(message: str, keywords: Collection[str]) -> str:
+    """Messages name flags. A caller who has keywords in their place is told of those."""
+
+    def reworded(flag: re.Match[str]) -> str:
+        name = _RENAMED.get(flag[1], flag[1][2:].replace("-", "_"))
+        if name not in keywords:
+            return flag[0]
+        return f'`{name}="{flag[2]}"`' if flag[2] else f"`{name}`"
+
+    return _FLAG.sub(reworded, message)
+
+
+@contextmanager
+def keywords_in_errors(keywords: Collection[str]) -> Iterator[None]:
+    try:
+        yield
+    except SolidcoderError as error:
+        error.args = (in_keywords(str(error), keywords),)
+        raise

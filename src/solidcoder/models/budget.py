@@ -3,7 +3,7 @@
 import asyncio
 import math
 from bisect import bisect_left
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
@@ -67,8 +67,11 @@ class Ledger:
     def usage(self) -> Usage:
         return self._account.usage
 
-    def watch(self, watcher: Callable[[Usage], None]) -> None:
-        """Before and after each call, tell the most that may be billed beyond the usage."""
+    def resume(self, earlier: Iterable[Usage], watcher: Callable[[Usage], None]) -> None:
+        """Count what the same run has spent, at today's price if it had none. Before and after
+        each call, the watcher is told the most that may be billed beyond the usage."""
+        for spent in earlier:
+            self._account.charged += replace(spent, cost=self.cost_of(spent))
         self._account.watcher = watcher
 
     @asynccontextmanager
@@ -109,10 +112,6 @@ class Ledger:
         if usage.cost is None and self._price:
             return self._price(Tokens(usage.input_tokens, usage.output_tokens))
         return usage.cost or 0.0
-
-    def carry_over(self, spent: Usage) -> None:
-        """Count what the same run spent before it was resumed, at today's price if it had none."""
-        self._account.charged += replace(spent, cost=self.cost_of(spent))
 
     def _forfeit(self, largest: Usage, known: Usage) -> None:
         """Count the rest of what was set aside against the caps, since it may yet be billed."""

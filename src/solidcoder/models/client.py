@@ -21,7 +21,6 @@ EMBEDDED_BRIEF_LIMIT = 256
 
 EMBEDDED_TEMPERATURE = 0.3
 MOST_RETRIES = 12  # of one call, for all faults together
-UNTHROTTLED = 1024
 _FAULTS_OF_EVERY_CALL = (Fault.KEY, Fault.QUOTA, Fault.NOT_FOUND, Fault.UNREACHABLE)
 _FAULTS_OF_ONE_PROMPT = (Fault.BLOCKED, Fault.STOPPED, Fault.CONTEXT, Fault.CUT_PROMPT)
 
@@ -38,7 +37,7 @@ class Client:
         self.name = f"{options.provider}:{endpoint.model}"
         self.small = options.embedded
         self.ledger = ledger
-        self.throttle = Throttle(UNTHROTTLED)
+        self._throttle = Throttle(options.calls_at_once)
         self._endpoint = endpoint
         self._send = send
         self._listener = notify
@@ -59,7 +58,7 @@ class Client:
         began = squeeze = None  # `squeeze` is the refusal that last lowered the limit
         while True:
             async with (
-                self.throttle.slot() as ticket,
+                self._throttle.slot() as ticket,
                 self.ledger.reserve(prompt, call.output_limit) as granted,
             ):
                 if began is None:
@@ -71,7 +70,7 @@ class Client:
                     outcome = replace(squeeze, bill=outcome.bill, is_final=True)
                 usage, seconds = self.ledger.charge(outcome.bill, granted), time.monotonic() - began
                 if isinstance(outcome, Completion):
-                    self.throttle.succeeded()
+                    self._throttle.succeeded()
                     for caveat in outcome.caveats:
                         self._tell(caveat)
                     starved = outcome.cut_off and granted.output < call.output_limit
@@ -82,7 +81,7 @@ class Client:
                     lost = outcome.fault.value
                     listener(CallFinished(stage, prompt, "", False, usage, seconds, lost=lost))
                     began = None
-                crowded = outcome.fault is Fault.RATE_LIMIT and self.throttle.back_off(ticket)
+                crowded = outcome.fault is Fault.RATE_LIMIT and self._throttle.back_off(ticket)
             retry = await self._recover(sent, outcome, [] if crowded else failures, listener)
             is_lowered = retry.output_limit < sent.output_limit
             squeeze = outcome if is_lowered else squeeze

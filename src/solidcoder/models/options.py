@@ -19,6 +19,7 @@ class ModelOptions:
     temperature: float | None = None
     reasoning_effort: str | None = None
     price: tuple[float, float] | None = None  # US dollars per million input and output tokens
+    calls_at_once: int = 1024
 
     def __post_init__(self) -> None:
         self._check_name()

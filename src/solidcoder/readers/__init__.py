@@ -2,7 +2,7 @@
 
 from solidcoder.readers.files import read_stdin, read_text
 from solidcoder.readers.harnesses import read_harness
-from solidcoder.readers.programs import read_program, read_source
+from solidcoder.readers.programs import read_program
 from solidcoder.readers.rules import make_rules
 from solidcoder.readers.sources import parse_problem, read_problem
 
@@ -12,7 +12,6 @@ __all__ = [
     "read_harness",
     "read_problem",
     "read_program",
-    "read_source",
     "read_stdin",
     "read_text",
 ]

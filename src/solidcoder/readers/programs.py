@@ -41,11 +41,6 @@ _WITH_HEADERS = 4 * MB
 _MOST_INCLUDES = 200
 
 
-def read_source(path: Path, *, with_headers: bool = True) -> Source:
-    program = read_program(path, "program", with_headers=with_headers)
-    return Source(program.code, str(path), program.language)
-
-
 def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program:
     """`with_headers` writes in a C or C++ file's own headers, since a compiler sees one file."""
     reach.check(path)

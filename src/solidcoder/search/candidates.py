@@ -4,22 +4,22 @@ import asyncio
 import functools
 from collections.abc import Sequence
 
-from solidcoder.core.events import Entered, Examined, Listener, Tested
+from solidcoder.core.events import Entered, Examined, Tested
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Attack, Example, Problem, Test
 from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.search.candidate import Candidate
-from solidcoder.search.examiner import Examiner
+from solidcoder.search.context import Context
+from solidcoder.search.examiner import USUAL_EFFORT, Effort, Examiner
 
 
 class Candidates:
-    def __init__(
-        self, problem: Problem, judge: Judge, examiner: Examiner, listener: Listener
-    ) -> None:
-        self.problem, self.judge, self.examiner = problem, judge, examiner
+    def __init__(self, context: Context, problem: Problem, effort: Effort = USUAL_EFFORT) -> None:
+        self.context, self.problem = context, problem
+        self.judge, self.examiner = Judge(context.pool, problem), Examiner(context, problem, effort)
         self.suite = list(problem.attacks)  # what every candidate must pass, after the examples
-        self._listener = listener
+        self._listener = context.listener
         self._candidates: dict[Program, Candidate] = {}
 
     @property

@@ -5,14 +5,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from solidcoder.core.errors import BudgetSpent, InputError
-from solidcoder.core.events import Listener, Notice, Searching
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import Notice, Searching
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import KeptCase, Problem
+from solidcoder.core.problem import Harness, KeptCase, Problem
 from solidcoder.core.program import Program
-from solidcoder.core.results import Counterexample, Examination, Kind, Status
+from solidcoder.core.results import Counterexample, Finding, Kind
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
+from solidcoder.search import status
+from solidcoder.search.context import Context
 from solidcoder.search.disputes import Ruling, settle
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.excusing import second_opinion
@@ -20,7 +22,7 @@ from solidcoder.search.fuzzing.kept import Replayer, as_outcome, kept_case
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Corpus, Searched, search
 from solidcoder.search.harness_writer import HarnessWriter
-from solidcoder.search.status import Trust, examination
+from solidcoder.search.status import Trust
 
 _MOST_NEW_CASES, _MOST_SLOW_CASES = 50, 2  # every program faces each of them
 _LONGEST_CALL = 1_000_000  # a longer one takes too much memory to parse
@@ -36,6 +38,9 @@ class Effort:
             raise InputError(f"--seconds must be a positive number, not {self.seconds}.")
 
 
+USUAL_EFFORT = Effort()
+
+
 class _Version:
     """All that holds only for one version of the harness."""
 
@@ -47,22 +52,22 @@ class _Version:
 
 
 class Examiner:
-    def __init__(
-        self, pool: Jobs, problem: Problem, model: Model | None, effort: Effort, listener: Listener
-    ) -> None:
-        self._pool, self._problem = pool, problem
-        self._effort, self._listener = effort, listener
-        self.writer = HarnessWriter(pool, problem, model, listener)
-        self.examinations: dict[Program, Examination] = {}  # true at any moment
+    def __init__(self, context: Context, problem: Problem, effort: Effort = USUAL_EFFORT) -> None:
+        self._context, self._problem, self._effort = context, problem, effort
+        self._writer = HarnessWriter(context, problem)
+        self.examinations: dict[Program, Finding] = {}  # true at any moment
         self._kept = {case.input: case for case in problem.kept_cases}
         self._slow_cases = 0
         self._rulings: dict[tuple[str, str, str], Ruling] = {}
         self._current: _Version | None = None
 
     @property
-    def stopped(self) -> str | None:
-        """A spent budget ends no examination: the search costs nothing."""
-        return self.writer.stopped
+    def harness(self) -> Harness | None:
+        return self._writer.harness
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._writer.notes
 
     @property
     def kept_cases(self) -> tuple[KeptCase, ...]:
@@ -77,7 +82,7 @@ class Examiner:
 
     async def examine(self, programs: Sequence[Program]) -> None:
         """Fill `examinations`. A corrected harness starts everything again."""
-        while version := await self._version():
+        while version := await self.prepare():
             try:
                 await asyncio.gather(
                     *(self._search(version, program, len(programs)) for program in programs)
@@ -89,21 +94,20 @@ class Examiner:
             if await self._harness_stands(version, programs):
                 return
             self.examinations.clear()
-        reason = f"there is no usable harness: {self.writer.faults[0]}"
-        self.examinations = dict.fromkeys(programs, Examination(Status.EXAMPLES_ONLY, reason))
+        self.examinations = dict.fromkeys(programs, status.no_harness(self._writer.faults[0]))
 
     async def replay(self, program: Program, tests: Sequence[KeptCase]) -> list[Outcome]:
-        if version := await self._version():
+        if version := await self.prepare():
             return [outcome for _, outcome in await version.replayer.replay(program, tests)]
-        detail = f"there is no usable harness: {self.writer.faults[0]}"
+        detail = status.no_harness(self._writer.faults[0]).reason
         return [Outcome(test, Verdict.BROKEN_TEST, detail=detail) for test in tests]
 
     async def second_opinion(self, program: Program, outcome: Outcome) -> Outcome | None:
         """What `check` says of an output that differs from an example's, if it can say."""
-        if not (version := await self._version()) or "check" not in version.audited.parts:
+        if not (version := await self.prepare()) or "check" not in version.audited.parts:
             return None
         audited = version.audited.in_language(program.language)
-        return await self._pool.run(second_opinion, audited, program.code, outcome)
+        return await self._context.pool.run(second_opinion, audited, program.code, outcome)
 
     def behaviour(self, program: Program) -> dict[str, str]:
         """From input to the normalized output, where no oracle has accepted that."""
@@ -115,12 +119,13 @@ class Examiner:
         searched = self._current and self._current.searches.get(program)
         return bool(searched and (searched.failure or searched.unrepeatable))
 
-    async def _version(self) -> _Version | None:
-        await self.writer.obtain()
-        if not (audited := self.writer.audited):
+    async def prepare(self) -> _Version | None:
+        """Have the harness written and audited, if it is not yet."""
+        await self._writer.obtain()
+        if not (audited := self._writer.audited):
             self._current = None
         elif not self._current or self._current.audited is not audited:
-            self._current = _Version(self._pool, audited, self._effort)
+            self._current = _Version(self._context.pool, audited, self._effort)
         return self._current
 
     async def _search(self, version: _Version, program: Program, number: int) -> None:
@@ -129,7 +134,7 @@ class Examiner:
 
         def progress(so_far: Searched) -> None:
             self._record(version, program, so_far, ())
-            self._listener(Searching(so_far.search.cases))
+            self._context.listener(Searching(so_far.search.cases))
 
         searched = await search(version.corpus, program, rivals=number - 1, progress=progress)
         version.searches[program] = searched
@@ -167,10 +172,10 @@ class Examiner:
     def _record(
         self, version: _Version, program: Program, searched: Searched, outcomes: Sequence[Outcome]
     ) -> None:
-        failure, trust = searched.failure, Trust.DOUBTED if self.writer.by_model else Trust.USER
+        failure, trust = searched.failure, Trust.DOUBTED if self._writer.by_model else Trust.USER
         if failure and self._rulings.get(_question(failure.shown)) is Ruling.PROGRAM_WRONG:
             trust = Trust.UPHELD
-        found = examination(version.audited, searched, trust)
+        found = status.of_search(version.audited, searched, trust)
         if shown := found.counterexample:
             own = as_outcome(shown, self._kept.get(shown.input) or kept_case(shown.input))
             outcomes = [own, *(outcome for outcome in outcomes if outcome.test != own.test)]
@@ -180,7 +185,7 @@ class Examiner:
 
     async def _harness_stands(self, version: _Version, programs: Sequence[Program]) -> bool:
         """Smallest first: one ruling against the harness may void all the other disputes."""
-        if not (model := self.writer.model) or not self.writer.by_model:
+        if not (model := self._context.harness_model) or not self._writer.by_model:
             return True
         if version.audited.users_reference:  # no model overrules the user's own
             return True
@@ -193,17 +198,17 @@ class Examiner:
             disputed, key=lambda program: len(version.failures[program].case.data)
         ):
             failure = version.failures[program]
-            try:
+            ruling = None
+            with self._context.unless_spent():
                 ruling = await self._ruling(model, failure.shown)
-            except BudgetSpent as spent:
-                self.writer.stopped = str(spent)
+            if not ruling:
                 break
             if ruling in (Ruling.PROGRAM_WRONG, Ruling.UNSETTLED):
                 await self._conclude(version, program)
                 continue
             if ruling is not Ruling.BOTH_WRONG:
                 self._kept.pop(failure.shown.input, None)
-            if await self.writer.correct(failure, ruling):
+            if await self._writer.correct(failure, ruling):
                 return False
         return True
 
@@ -211,7 +216,7 @@ class Examiner:
         if (question := _question(shown)) not in self._rulings:
             self._rulings[question] = ruling = await settle(model, self._problem, shown)
             case = " ".join(shown.input[:60].split()) + "..." * (len(shown.input) > 60)
-            self._listener(Notice(f"  dispute over {case}: {ruling.value}"))
+            self._context.listener(Notice(f"  dispute over {case}: {ruling.value}"))
         return self._rulings[question]
 
 

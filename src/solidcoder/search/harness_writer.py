@@ -4,12 +4,10 @@ import asyncio
 from dataclasses import replace
 
 from solidcoder.agents import harnessing
-from solidcoder.core.errors import BudgetSpent
-from solidcoder.core.events import Listener, Notice
+from solidcoder.core.events import Notice
 from solidcoder.core.problem import Harness, Problem
 from solidcoder.core.results import Kind
-from solidcoder.execution.sandbox.pool import Jobs
-from solidcoder.models import Model
+from solidcoder.search.context import Context
 from solidcoder.search.disputes import Ruling
 from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit, audit
 from solidcoder.search.fuzzing.audited import AuditedHarness, Flaw, Origin
@@ -21,12 +19,8 @@ _MAKER_OF = {Origin.EDGE: "EDGE_CASES", Origin.MUTATED: "valid", Origin.LARGEST:
 
 
 class HarnessWriter:
-    def __init__(
-        self, pool: Jobs, problem: Problem, model: Model | None, listener: Listener
-    ) -> None:
-        self._pool, self._listener = pool, listener
-        self.model = model
-        self.stopped: str | None = None  # why a call could not be made
+    def __init__(self, context: Context, problem: Problem) -> None:
+        self._context = context
         self._problem = replace(problem, secret=(), attacks=(), harness=None, kept_cases=())
         given = problem.harness
         if problem.generator and (not given or given.by_model):  # the user's word alone, then
@@ -71,15 +65,13 @@ class HarnessWriter:
                 await self._write()
 
     async def _write(self) -> None:
-        try:
-            if self._source is None and self.model:
-                self._source = await harnessing.write(self.model, self._problem)
-        except BudgetSpent as spent:
-            self.stopped = str(spent)
-            self._audit = Audit(None, (Flaw("the budget ran out before it was written"),))
-            return
+        if self._source is None and (model := self._context.harness_model):
+            with self._context.unless_spent():
+                self._source = await harnessing.write(model, self._problem)
         if self._source is None:
-            self._audit = Audit(None, (Flaw("the model wrote none"),))
+            is_spent = self._context.stopped
+            why = "the budget ran out before it was written" if is_spent else "the model wrote none"
+            self._audit = Audit(None, (Flaw(why),))
             return
         self._audit = await self._audit_of(self._source)
         for _ in range(_AUDIT_REPAIRS):
@@ -109,20 +101,19 @@ class HarnessWriter:
         return True
 
     async def _audit_of(self, source: str) -> Audit:
-        return await self._pool.run(audit, self._problem, source)
+        return await self._context.pool.run(audit, self._problem, source)
 
     async def _repaired(self, flaws: tuple[Flaw, ...]) -> str | None:
         # A small model's second harness is no better than its first, and takes as long.
-        if not (self._repairs and self._source and self.model) or self.model.small:
+        model = self._context.harness_model
+        if not (self._repairs and self._source and model) or model.small:
             return None
         self._repairs -= 1
-        self._listener(Notice(f"  the harness goes back for repair: {flaws[0].summary}"))
+        self._context.listener(Notice(f"  the harness goes back for repair: {flaws[0].summary}"))
         faults = [f"{flaw.summary}\n{flaw.evidence}".strip() for flaw in flaws]
-        try:
-            source = await harnessing.repair(self.model, self._problem, self._source, faults)
-        except BudgetSpent as spent:
-            self.stopped = str(spent)
-            return None
+        source: str | None = None
+        with self._context.unless_spent():
+            source = await harnessing.repair(model, self._problem, self._source, faults)
         return source if source != self._source else None
 
 

@@ -1,15 +1,19 @@
-"""What a search allows us to say of a program."""
+"""The one place where a status is decided."""
 
 from dataclasses import replace
 from enum import Enum
 
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.results import Examination, Kind, Status
+from solidcoder.core.problem import Attack, Example
+from solidcoder.core.results import Finding, Kind, Status
 from solidcoder.core.wording import count
 from solidcoder.execution.judge.failures import denial
+from solidcoder.search.candidate import Candidate
 from solidcoder.search.fuzzing.audited import AuditedHarness
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
+
+_SEVERAL = "differs from {}; several answers may be right, and {}"
 
 
 class Trust(Enum):
@@ -20,12 +24,68 @@ class Trust(Enum):
     DOUBTED = "a model wrote it, and nothing settled who is right"
 
 
-def examination(audited: AuditedHarness, searched: Searched, trust: Trust) -> Examination:
+def of_candidate(candidate: Candidate) -> Finding:
+    status, reason = _by_all_tests(candidate)
+    found = replace(candidate.examination or Finding(status, reason), status=status, reason=reason)
+    return replace(found, counterexample=candidate.counterexample, denied=bool(candidate.denial))
+
+
+def no_program(why: str) -> Finding:
+    return Finding(Status.FAILED, f"there is no program: {why}")
+
+
+def no_harness(why: str) -> Finding:
+    return Finding(Status.EXAMPLES_ONLY, f"there is no usable harness: {why}")
+
+
+def _by_all_tests(candidate: Candidate) -> tuple[Status, str]:
+    examples, attacks = candidate.outcomes_on(Example), candidate.outcomes_on(Attack)
+    if not candidate.judged:
+        return Status.UNCHECKED, "the run was stopped before this program was tested"
+    if not candidate.compiles:
+        return Status.FAILED, "compile error"
+    if candidate.denial:
+        return Status.UNCHECKED, candidate.denial
+    if differing := candidate.differences:
+        return Status.SUSPECT, _SEVERAL.format(differing[0].test.name, "nothing judged it")
+    if failed := [o for o in examples if o.failed and o.verdict is not Verdict.DENIED]:
+        others = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
+        return Status.FAILED, f"{failed[0].verdict} on {failed[0].test.name}{others}"
+
+    passed = f"passed {count(len(examples), 'example')}" if examples else "had no examples"
+    if crashes := [o for o in attacks if o.verdict is Verdict.RUNTIME_ERROR]:
+        return Status.FAILED, f"{passed}; crashed on an input of {crashes[0].test.name}"
+    found = candidate.examination
+    if found and found.counterexample:
+        return found.status, f"{passed}; {found.reason}"
+    if failure := candidate.failure:
+        doubt = "a model-written test that may itself be wrong"
+        return Status.SUSPECT, f"{passed}; {failure.verdict} on {failure.test.name}, {doubt}"
+    excused = [o.test.name for o in examples if o.test in candidate.second_opinions]
+    if excused and not (found and found.is_check_proven):
+        return Status.SUSPECT, _SEVERAL.format(excused[0], "`check` is too lax to judge it")
+    if found and found.status is Status.CHECKED:
+        return found.status, f"{passed}; {found.reason}"
+    if cases := candidate.checked_cases:
+        inputs = count(cases, "further input" if examples else "input")
+        return Status.CHECKED, f"{passed}; model-written assertions held on {inputs}"
+
+    if found:
+        why = found.reason
+    elif any(outcome.passed for outcome in attacks):
+        why = "the attacks that it survived would not have noticed a wrong answer"
+    else:
+        why = "the attacks on it were faulty" if attacks else "no other test was run on it"
+    return Status.EXAMPLES_ONLY if examples else Status.UNCHECKED, f"{passed}; {why}"
+
+
+def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Finding:
+    """For a program that passes the examples."""
     whose = "your harness's" if trust is Trust.USER else "a model-written"
     search, failure, rate = searched.search, searched.failure, 0.0
     if failure and failure.shown.verdict is Verdict.DENIED:
         reason = denial("a generated case", failure.shown.detail)
-        return Examination(Status.UNCHECKED, reason, None, search, denial=reason)
+        return Finding(Status.UNCHECKED, reason, None, search, denied=True)
     if failure and searched.crashed_on_all and not _is_vouched_for(audited, failure):
         status, failure, search = Status.EXAMPLES_ONLY, None, replace(search, cases=0)
         reason = "it crashes on every case of the harness, so those seem to be in the wrong form"
@@ -55,9 +115,8 @@ def examination(audited: AuditedHarness, searched: Searched, trust: Trust) -> Ex
         reason = f"ran on {ran}, but no oracle would have noticed a wrong answer"
         reason += f": {searched.lax}" if searched.lax else ""
     shown = failure.shown if failure else None
-    facts = (tuple(searched.notes), searched.is_slow, rate)
-    proven = searched.is_check_proven
-    return Examination(status, reason, shown, search, *facts, is_check_proven=proven)
+    found = Finding(status, reason, shown, search, tuple(searched.notes), failure_rate=rate)
+    return replace(found, is_slow=searched.is_slow, is_check_proven=searched.is_check_proven)
 
 
 def _for_failure(

@@ -6,6 +6,7 @@ from solidcoder.core import outlines, syntax
 from solidcoder.core.diffs import diff
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.results import Status
+from solidcoder.search import status
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.together import side_by_side
 from solidcoder.strategies.attempt import Attempt
@@ -23,7 +24,7 @@ async def run(attempt: Attempt, options: Options) -> None:
         best = attempt.best
         if not best or best.denial or not best.passes_examples:
             continue
-        if best.status()[0] is not Status.FAILED:
+        if status.of_candidate(best).status is not Status.FAILED:
             return
 
 
@@ -34,7 +35,7 @@ async def _draft(attempt: Attempt) -> Candidate | None:
 
     if attempt.model.small:  # the calls would share the cores; the harness can wait for a contender
         return await program()
-    return (await side_by_side(program(), attempt.examiner.writer.obtain()))[0]
+    return (await side_by_side(program(), attempt.examiner.prepare()))[0]
 
 
 async def _planned(attempt: Attempt) -> Candidate | None:

@@ -3,28 +3,26 @@
 import itertools
 from collections.abc import Iterator
 
-from solidcoder.core.events import Listener, Notice, RoundStarted
+from solidcoder.core.events import Notice, RoundStarted
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Attack, Problem
-from solidcoder.execution.judge.service import Judge
-from solidcoder.models import Model
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.candidates import Candidates
-from solidcoder.search.examiner import Examiner
+from solidcoder.search.context import Context
+from solidcoder.search.examiner import USUAL_EFFORT, Effort
 
 
 class Attempt(Candidates):
     def __init__(
         self,
+        context: Context,
         problem: Problem,
-        model: Model,
-        judge: Judge,
-        examiner: Examiner,
-        listener: Listener,
+        effort: Effort = USUAL_EFFORT,
         start: str | None = None,
     ) -> None:
-        super().__init__(problem, judge, examiner, listener)
-        self.model = model
+        super().__init__(context, problem, effort)
+        assert context.model
+        self.model = context.model
         self.start = start  # the user's own program, to be repaired
         self.last: Candidate | None = None  # what the strategy's paper would return
         self._chosen: Candidate | None = None

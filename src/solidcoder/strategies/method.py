@@ -50,7 +50,9 @@ class Method:
                     await attempt.examine()
                 attempt.last = attempt.best  # adaptive undoes bad fixes, so this is its answer
 
-    def check_language(self, language: str) -> None:
+    def check(self, language: str = PYTHON) -> None:
+        """Raises InputError for a name or a setting that cannot be used."""
+        self._schedule(small=False)
         if language != PYTHON and (names := [n for n in self.passes if n in _READ_PYTHON]):
             raise InputError(f"{names[0]} looks inside Python code, so it cannot write {language}.")
 
@@ -58,10 +60,6 @@ class Method:
         """The strategy with the settings that it uses."""
         settings = [_settings(name, options) for name, options in self._schedule(small=small)]
         return ", ".join(filter(None, [self.strategy, " then ".join(filter(None, settings))]))
-
-    def options(self, *, small: bool) -> Options:
-        """Those of the first pass. Raises InputError for a name or setting that cannot be used."""
-        return self._schedule(small=small)[0][1]
 
     def _schedule(self, *, small: bool) -> list[tuple[str, Options]]:
         """Each pass has its own defaults; a count that the user gives holds for both."""

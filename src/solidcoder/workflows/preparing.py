@@ -1,20 +1,16 @@
 """Refuse, before a token is spent or a program is blamed, what could not be run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
-from solidcoder.core.program import PYTHON, Source
+from solidcoder.core.program import PYTHON
 from solidcoder.execution.judge import checker
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.project.preflight import check_project
-from solidcoder.readers.programs import check_alone
-from solidcoder.readers.signatures import with_signature_of
-
-NO_PROGRAM = "There is no program to run: name one after the problem."
 
 
 def check_languages(problem: Problem, languages: Iterable[str]) -> None:
@@ -28,15 +24,6 @@ def check_languages(problem: Problem, languages: Iterable[str]) -> None:
             title = LANGUAGES[name].title
             raise InputError(f"The problem asks for a Python function; {title} is for stdin.")
         toolchains.require(name)
-
-
-def prepared_for(programs: Sequence[Source], problem: Problem) -> Problem:
-    """The problem as it stands for the user's own programs."""
-    if problem.project:
-        return problem
-    for program in programs:
-        check_alone(program)
-    return with_signature_of(programs, problem)
 
 
 async def check_problem(pool: Jobs, problem: Problem) -> None:

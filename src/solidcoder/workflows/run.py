@@ -1,9 +1,9 @@
-"""Run a program on one input, with nothing to judge it by."""
+"""`run`: a program on one input, with nothing to judge it by."""
 
 from dataclasses import dataclass
 
 from solidcoder.core.problem import Rules
-from solidcoder.core.program import Program
+from solidcoder.core.program import Source
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox import toolchains
@@ -23,7 +23,7 @@ class Execution:
     memory_mb: float = 0.0
 
 
-async def execute(program: Program, stdin: str, rules: Rules) -> Execution:
+async def execute(program: Source, stdin: str, rules: Rules) -> Execution:
     toolchains.require(program.language)
     with Pool(1) as pool:
         return await pool.run(_execute, program, stdin, rules)
@@ -39,7 +39,7 @@ class _Recorded(StdinProgram):
         return self.last
 
 
-def _execute(sandbox: Sandbox, program: Program, stdin: str, rules: Rules) -> Execution:
+def _execute(sandbox: Sandbox, program: Source, stdin: str, rules: Rules) -> Execution:
     recorded = _Recorded(sandbox, program.code, limits_of(rules), Cost(), language=program.language)
     try:
         recorded.run(stdin)

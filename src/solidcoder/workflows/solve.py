@@ -1,170 +1,183 @@
-"""One run of `solve`, from a problem to a result."""
+"""`solve`: from a problem to the best program that a strategy finds."""
 
-from contextlib import AsyncExitStack
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Unpack
 
 from solidcoder.core import languages
 from solidcoder.core.diffs import diff
 from solidcoder.core.errors import InputError, no_statement
-from solidcoder.core.events import CallFinished, Listener, Notice, ProblemRead
+from solidcoder.core.events import CallFinished, Notice
 from solidcoder.core.problem import Problem
-from solidcoder.core.program import Source
+from solidcoder.core.program import PYTHON, Source
 from solidcoder.core.results import Kind, Result, Status
-from solidcoder.execution.judge.service import Judge
-from solidcoder.execution.sandbox.pool import Pool
-from solidcoder.models import Budget, ModelOptions, open_model
+from solidcoder.models import ModelOptions, chosen_budget, chosen_models
 from solidcoder.project import workspace
 from solidcoder.project.regressions import pytest_file
-from solidcoder.search.examiner import Effort, Examiner
+from solidcoder.search import status
+from solidcoder.search.context import Context
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
-from solidcoder.workflows.output.folder import OutputFolder, program_name
-from solidcoder.workflows.output.function_folder import FunctionFolder
-from solidcoder.workflows.preparing import check_languages, check_problem
+from solidcoder.workflows.output.folder import program_name
+from solidcoder.workflows.request import (
+    Given,
+    Keywords,
+    Request,
+    as_path,
+    read_problem,
+    read_program,
+    source_of,
+)
 from solidcoder.workflows.views.terminal import one_line
 from solidcoder.workflows.workflow import Workflow
 
 SMALL_MODEL_SECONDS = 240.0  # with its conversion and loading, under five minutes
 
 
-@dataclass(frozen=True)
-class Request:
-    problem: Problem
-    source: Path | None  # where the problem was read from
-    output: Path | None
+class SolveKeywords(Keywords, total=False):
+    strategy: str | None
+    start: Given | Source | None
+    without: Iterable[str] | None
+    plans: int | None
+    repairs: int | None
+    attacks: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveRequest(Request):
+    """Its one program, if it has any, is to be repaired."""
+
     method: Method
     model: ModelOptions
-    budget: Budget
-    harness_model: ModelOptions | None = None
-    start: Source | None = None  # the user's program, to be repaired
-    write: bool = False  # the result into the user's project
+    harness_model: ModelOptions | None
 
 
-def in_language(problem: Problem, wanted: str | None, start: Source | None) -> Problem:
-    """The language that was asked for, or else the start's, or else the problem's own."""
-    name = languages.named(wanted).name if wanted else None
-    if start and start.path and name not in (None, start.language):
-        raise InputError(f"{start.path} is {start.language}, and --language is {name}; drop it.")
-    if start and start.path:
-        name = start.language
-    return replace(problem, language=name or problem.language)
+def solve_request(
+    given: Given | Problem,
+    defaults: SolveKeywords | None = None,
+    /,
+    **keywords: Unpack[SolveKeywords],
+) -> SolveRequest:
+    """The strategy and the language in `defaults` hold where nothing else settles them."""
+    problem, defaults = read_problem(given, keywords), defaults or {}
+    (model, harness_model), budget = chosen_models(keywords), chosen_budget(keywords)
+    language, start = keywords.get("language"), None
+    if (draft := keywords.get("start")) is not None:
+        start = read_program(draft, language or problem.language, with_headers=False)
+        if start.path and language and languages.named(language).name != start.language:
+            raise InputError(f"{start.path} is {start.language}, not {language}; drop --language.")
+        language = start.language
+    elif not (problem.function or problem.language != PYTHON):
+        language = language or defaults.get("language")
+    problem = replace(problem, language=languages.named(language or problem.language).name)
+    if not problem.statement.strip():
+        raise InputError(no_statement(source_of(given)))
+    method = _method(keywords, None if start or problem.project else defaults.get("strategy"))
+    changes = workspace.changes_for(problem, write=bool(keywords.get("write")))
+    if changes and method.strategy != "adaptive":
+        raise InputError("A function in a project needs the adaptive strategy; drop --strategy.")
+    method.check(problem.language)
+    if start and not method.needs_harness:
+        raise InputError(f"--from needs the adaptive strategy; {method.strategy} starts afresh.")
+    if model.embedded and budget.max_time is None and not method.counts:
+        budget = replace(budget, max_time=SMALL_MODEL_SECONDS)
+    start = start or workspace.own_program(problem)
+    return SolveRequest(
+        problem=problem,
+        programs=(workspace.as_module(start, problem),) if start else (),
+        source=source_of(given),
+        output=as_path(keywords.get("output")),
+        changes=changes,
+        write=bool(keywords.get("write")),
+        budget=budget,
+        uses_harness=method.needs_harness,
+        method=method,
+        model=model,
+        harness_model=harness_model if method.needs_harness else None,
+    )
 
 
-def solve(request: Request, listener: Listener) -> Result:
-    return Solving(request, listener).finish()
+def _method(keywords: SolveKeywords, default: str | None) -> Method:
+    without, attacks = tuple(keywords.get("without") or ()), keywords.get("attacks")
+    name = keywords.get("strategy") or (None if without or attacks is not None else default)
+    counts = keywords.get("plans"), keywords.get("repairs"), attacks
+    return Method(name and name.lower(), without, *counts)
 
 
-class Solving(Workflow[Result]):
-    def __init__(self, request: Request, listener: Listener) -> None:
-        small, self._strategy = request.model.embedded, request.method.strategy
-        if not request.problem.statement.strip():
-            raise InputError(no_statement(request.source))
-        self.changes = workspace.changes_for(request.problem, write=request.write)
-        if self.changes:
-            if not request.method.needs_harness or len(request.method.passes) > 1:
-                raise InputError("A function in a project needs the adaptive strategy.")
-            start = request.start or workspace.own_program(request.problem)
-            request = replace(request, start=start and workspace.as_module(start, request.problem))
-        self._request = request
-        check_languages(request.problem, [request.problem.language])
-        request.method.check_language(request.problem.language)
-        self._description = request.method.describe(small=small)
-        if request.start and not request.method.needs_harness:
-            raise InputError(f"--from needs the adaptive strategy; {self._strategy} starts afresh.")
-        self._seconds = request.budget.max_time
-        if small and self._seconds is None and not request.method.counts:
-            self._seconds = SMALL_MODEL_SECONDS
-        self._attempt: Attempt | None = None
-        folder = None
-        if request.output:
-            kind = FunctionFolder if self.changes else OutputFolder
-            folder = kind(request.output, request.problem, request.source)
-            folder.reserve(program=True, harness=request.method.needs_harness)
-            if request.method.needs_harness:
-                self._request = replace(request, problem=folder.with_earlier_cases())
-        super().__init__(folder, listener)
+class Solve(Workflow[SolveRequest, Result]):
+    writes_a_program = True
+    _attempt: Attempt | None = None
 
-    async def work(self) -> None:
-        request, problem = self._request, replace(self._request.problem, secret=())
-        self.emit(ProblemRead(problem))
-        async with AsyncExitStack() as stack:
-            pool = stack.enter_context(Pool())
-            await check_problem(pool, problem)
-            opening = open_model(request.model, request.budget, self.emit)
-            tester = model = await stack.enter_async_context(opening)
-            if request.harness_model and request.method.needs_harness:
-                opening = open_model(request.harness_model, request.budget, self.emit, model)
-                tester = await stack.enter_async_context(opening)
-            examiner = Examiner(pool, problem, tester, Effort(), self.emit)
-            judge, start = Judge(pool, problem), request.start.code if request.start else None
-            self._attempt = Attempt(problem, model, judge, examiner, self.emit, start)
-            limit = f", for at most {self._seconds:g} s" if self._seconds else ""
-            self.emit(Notice(f"Strategy: {self._description}{limit}."))
-            await self.within_budget(request.method.run(self._attempt), self._seconds)
+    async def work(self, context: Context, problem: Problem) -> None:
+        request, seconds = self.request, self.request.budget.max_time
+        start = request.programs[0].code if request.programs else None
+        async with context.asking(request.model, request.harness_model) as model:
+            self._attempt = Attempt(context, replace(problem, secret=()), start=start)
+            limit = f", for at most {seconds:g} s" if seconds else ""
+            self._attempt.note(f"Strategy: {request.method.describe(small=model.small)}{limit}.")
+            await context.within_budget(request.method.run(self._attempt))
 
     def apply(self, result: Result) -> None:
-        if not (self._request.write and self.changes):
+        if not (self.request.write and self.request.changes):
             return
         if result.status in (Status.FAILED, Status.SUSPECT) or result.denied:
             self._listener(Notice(f"Wrote nothing, because the result is {result.status}."))
-        elif self.stopped and not result.search:  # it may rank first only for want of a test
+        elif result.stopped and not result.search:  # it may rank first only for want of a test
             self._listener(Notice("Wrote nothing, because the run ended before it was examined."))
         else:
-            self.changes.write(result, self._listener)
+            self.request.changes.write(result, self._listener)
 
     def has_something(self) -> bool:
         return bool(self._attempt and self._attempt.best)
 
     def result(self) -> Result:
         assert self._attempt
-        best, model = self._attempt.best, self._attempt.model
-        examiner, found = self._attempt.examiner, best.examination if best else None
-        status, reason = best.status() if best else (Status.FAILED, self._why_no_program())
-        tests = pytest_file(examiner)
+        best, model, examiner = self._attempt.best, self._attempt.model, self._attempt.examiner
+        stopped, tests = self._attempt.context.stopped, pytest_file(examiner)
+        found = status.of_candidate(best) if best else status.no_program(self._why_none(stopped))
         return Result(
-            status=status,
+            status=found.status,
             code=best.code if best else None,
-            reason=reason,
+            reason=found.reason,
             tests=tuple(best.tests) if best else (),
             usage=model.usage,
             model=model.name,
-            strategy=self._strategy,
-            stopped=self.stopped or examiner.stopped,
-            search=found.search if found else None,
-            harness=examiner.writer.harness,
+            strategy=self.request.method.strategy,
+            stopped=stopped,
+            search=found.search,
+            harness=examiner.harness,
             kept_cases=examiner.kept_cases,
-            notes=(*examiner.writer.notes, *(found.notes if found else ()), *self._doubts()),
+            notes=(*examiner.notes, *found.notes, *_doubts(self._attempt)),
             diff=self._diff(best.code, tests) if best else None,
             pytest_file=tests,
-            language=self._request.problem.language,
-            denied=bool(best and best.denial),
+            language=self.request.problem.language,
+            denied=found.denied,
         )
 
     def _diff(self, code: str, tests: str | None) -> str | None:
-        if self.changes:
-            return self.changes.diff(code, tests)
-        if not (start := self._request.start):
-            return None
-        return diff(start.code, code, start.path or program_name(self._request.problem.language))
+        if self.request.changes:
+            return self.request.changes.diff(code, tests)
+        for start in self.request.programs:
+            return diff(start.code, code, start.path or program_name(start.language))
+        return None
 
-    def _doubts(self) -> list[str]:
-        """Agreeing with a disputed reference, after being shown its answer, settles nothing."""
-        assert self._attempt
-        others = [c for c in self._attempt.contenders if c is not self._attempt.best]
-        doubted = [c.counterexample for c in others if c.status()[0] is Status.SUSPECT]
-        best = self._attempt.best
-        return [
-            f"It was changed to give {one_line(case.expected)} for {one_line(case.input)}, where "
-            f"an earlier program gave {one_line(case.actual)}. Nothing settled which is right."
-            for case in doubted[:1]
-            if case and case.kind is Kind.REFERENCE and best and not best.failure
-        ]
-
-    def _why_no_program(self) -> str:
+    def _why_none(self, stopped: str | None) -> str:
         calls = [event for event in self.events if isinstance(event, CallFinished)]
-        if self.stopped:
-            return "there is no program: the budget ran out first"
+        if stopped:
+            return "the budget ran out first"
         if calls and calls[-1].cut_off:
-            return "there is no program: the model's reply was cut off at its token limit"
-        return "there is no program: the model wrote none"
+            return "the model's reply was cut off at its token limit"
+        return "the model wrote none"
+
+
+def _doubts(attempt: Attempt) -> list[str]:
+    """Agreeing with a disputed reference, after being shown its answer, settles nothing."""
+    best = attempt.best
+    others = [status.of_candidate(each) for each in attempt.contenders if each is not best]
+    doubted = [found.counterexample for found in others if found.status is Status.SUSPECT]
+    return [
+        f"It was changed to give {one_line(case.expected)} for {one_line(case.input)}, where "
+        f"an earlier program gave {one_line(case.actual)}. Nothing settled which is right."
+        for case in doubted[:1]
+        if case and case.kind is Kind.REFERENCE and best and not best.failure
+    ]

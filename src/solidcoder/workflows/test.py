@@ -1,28 +1,52 @@
-"""One run of `test`: a program on the tests that its problem came with."""
+"""`test`: a program on all the tests that its problem came with. No model is asked."""
 
 from dataclasses import replace
+from typing import Unpack
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.outcomes import Outcome
-from solidcoder.core.problem import Problem
-from solidcoder.core.program import Source
+from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.problem import Example, Problem
+from solidcoder.core.program import Program, Source
+from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.pool import Pool
-from solidcoder.project.workspace import as_module, own_program
-from solidcoder.search.saved import run_saved_tests
-from solidcoder.workflows.preparing import NO_PROGRAM, check_languages, check_problem
+from solidcoder.search.context import Context
+from solidcoder.search.examiner import Examiner
+from solidcoder.workflows.preparing import check_languages, check_problem
+from solidcoder.workflows.request import (
+    Given,
+    ProblemKeywords,
+    Request,
+    read_problem,
+    read_program,
+    source_of,
+    with_programs,
+)
 
 
-async def replay(problem: Problem, program: Source | None, source: str) -> list[Outcome]:
-    """The problem is `prepared_for` the program. `source` names it in an error."""
-    program = program or own_program(problem)
-    if not program:
-        raise InputError(NO_PROGRAM)
-    problem = replace(problem, language=program.language)
-    check_languages(problem, [program.language])
-    code = as_module(program, problem).code
+def replay_request(
+    given: Given | Problem, program: Given | Source | None, /, **keywords: Unpack[ProblemKeywords]
+) -> Request:
+    problem = read_problem(given, keywords)
+    problem, programs = with_programs(problem, [read_program(program, None)] if program else [])
+    problem = replace(problem, language=programs[0].language)
+    return Request(problem=problem, programs=programs, source=source_of(given))
+
+
+async def replay(request: Request) -> list[Outcome]:
+    problem, code = request.problem, request.programs[0].code
+    check_languages(problem, [problem.language])
     with Pool() as pool:
         await check_problem(pool, problem)
-        outcomes = await run_saved_tests(pool, problem, code)
+        judge, examiner = Judge(pool, problem), Examiner(Context(pool), problem)
+        outcomes = await judge.test(code, (*problem.examples, *problem.secret, *problem.attacks))
+        outcomes += await judge.project_tests(code)
+        program = Program(code, problem.language)
+        for index, outcome in enumerate(outcomes if problem.rules.wants_checker else ()):
+            if isinstance(outcome.test, Example) and outcome.verdict is Verdict.WRONG_ANSWER:
+                outcomes[index] = await examiner.second_opinion(program, outcome) or outcome
+        if problem.kept_cases:
+            outcomes += await examiner.replay(program, problem.kept_cases)
     if not outcomes:
-        raise InputError(f"There is nothing to run: no example or saved test is in {source}.")
+        where = request.source or "the problem"
+        raise InputError(f"There is nothing to run: no example or saved test is in {where}.")
     return outcomes

@@ -1,34 +1,40 @@
 """What a run of `solve` and one of `verify` share: it delivers what it has, however it ends."""
 
-import asyncio
 import contextlib
-import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from solidcoder.core import blocking, stopping
-from solidcoder.core.errors import BudgetSpent, InputError, Interrupted, SolidcoderError
-from solidcoder.core.events import Event, Listener, Notice, Searching
+from solidcoder.core.errors import InputError, Interrupted, SolidcoderError
+from solidcoder.core.events import Event, Listener, Notice, ProblemRead, Searching
 from solidcoder.core.locks import alone
+from solidcoder.core.problem import Problem
 from solidcoder.core.results import Result, Verification
+from solidcoder.search.context import Context, open_context
 from solidcoder.workflows.output.folder import OutputFolder
+from solidcoder.workflows.output.function_folder import FunctionFolder
+from solidcoder.workflows.preparing import check_languages, check_problem
+from solidcoder.workflows.request import Request
 from solidcoder.workflows.views.transcript import transcript
 
+Q = TypeVar("Q", bound=Request)
 R = TypeVar("R", Result, Verification)
 
 
-class Workflow(ABC, Generic[R]):
-    def __init__(self, folder: OutputFolder | None, listener: Listener) -> None:
-        self._folder, self._listener = folder, listener
+class Workflow(ABC, Generic[Q, R]):
+    writes_a_program = False
+
+    def __init__(self, request: Q, listener: Listener = lambda event: None) -> None:
+        self.request, self._listener = request, listener
         self.events: list[Event] = []
-        self.stopped: str | None = None
-        self._seconds_used = 0.0
+        self._folder: OutputFolder | None = None
 
     @abstractmethod
-    async def work(self) -> None: ...
+    async def work(self, context: Context, problem: Problem) -> None: ...
 
     @abstractmethod
     def has_something(self) -> bool:
@@ -43,20 +49,39 @@ class Workflow(ABC, Generic[R]):
 
     def finish(self) -> R:
         """An error or Ctrl-C is raised with what there is so far as its `result`."""
-        with stopping.held() as stop, self._folder_to_itself():
+        with stopping.held() as stop, self._reserved():
             with self._keeping_the_best():
-                blocking.run(self.work())
+                blocking.run(self._work())
             return self._delivered(stop)
 
     async def finish_async(self) -> R:
         """As `finish`, in the caller's loop. If it is cancelled, it saves what there is."""
-        with self._folder_to_itself():
+        with self._reserved():
             with self._keeping_the_best():
-                await self.work()
+                await self._work()
             return self._delivered(stopping.Stop())
 
-    def _folder_to_itself(self) -> contextlib.AbstractContextManager[None]:
-        return alone(self._folder.path) if self._folder else contextlib.nullcontext()
+    def _reserved(self) -> contextlib.AbstractContextManager[None]:
+        """What cannot run here, or be saved, is refused before a token is spent."""
+        request, problem = self.request, self.request.problem
+        given = [program.language for program in request.programs]
+        check_languages(problem, [problem.language] if self.writes_a_program else given)
+        if not request.output:
+            return contextlib.nullcontext()
+        kind = FunctionFolder if problem.project else OutputFolder
+        paths = [Path(p.path) for p in request.programs if p.path and not self.writes_a_program]
+        self._folder = kind(request.output, problem, request.source, paths)
+        self._folder.reserve(program=self.writes_a_program, harness=request.uses_harness)
+        return alone(request.output)
+
+    async def _work(self) -> None:
+        request, problem = self.request, self.request.problem
+        if self._folder and request.uses_harness:
+            problem = self._folder.with_earlier_cases()
+        self._emit(ProblemRead(problem))
+        with open_context(self._emit, request.budget, request.cluster) as context:
+            await check_problem(context.pool, problem)
+            await self.work(context, problem)
 
     @contextlib.contextmanager
     def _keeping_the_best(self) -> Iterator[None]:
@@ -66,8 +91,7 @@ class Workflow(ABC, Generic[R]):
             if not self.has_something():
                 raise
             stop = _explained(cause)
-            self.stopped = str(stop) or "Cancelled."
-            result = self.result()
+            result = replace(self.result(), stopped=str(stop) or "Cancelled.")
             if isinstance(stop, SolidcoderError | Interrupted):
                 stop.result = result
             try:
@@ -90,22 +114,10 @@ class Workflow(ABC, Generic[R]):
             raise
         return result
 
-    def emit(self, event: Event) -> None:
+    def _emit(self, event: Event) -> None:
         if not isinstance(event, Searching):  # only of use while it is happening
             self.events.append(event)
         self._listener(event)
-
-    async def within_budget(self, work: Awaitable[None], seconds: float | None) -> None:
-        """`seconds` is for all such work together; fetching a model in between does not count."""
-        began = time.monotonic()
-        try:
-            async with asyncio.timeout(seconds and seconds - self._seconds_used):
-                await work
-        except BudgetSpent as spent:
-            self.stopped = str(spent)
-        except TimeoutError:
-            self.stopped = f"The {seconds:g} s ran out; allow more with --max-time."
-        self._seconds_used += time.monotonic() - began
 
     def _save(self, result: R) -> None:
         if self._folder and self._folder.write(result, transcript(self.events, result)):

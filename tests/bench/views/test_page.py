@@ -23,7 +23,7 @@ from solidcoder.bench.views.page import plot, render
 from solidcoder.core import events
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Example
-from solidcoder.core.results import Counterexample, Examination, Kind, Search, Status
+from solidcoder.core.results import Counterexample, Finding, Kind, Search, Status
 from solidcoder.core.usage import Usage
 from solidcoder.strategies import STRATEGIES
 from solidcoder.strategies.method import Method
@@ -87,7 +87,7 @@ def found(program, reason, outcome):
     case = Counterexample(Kind.REFERENCE, outcome.verdict, outcome.input)
     search = Search(412, 412, ("reference",), (2,))
     return events.Examined(
-        program, Examination(Status.SUSPECT, reason, case, search, outcomes=(outcome,))
+        program, Finding(Status.SUSPECT, reason, case, search, outcomes=(outcome,))
     )
 
 

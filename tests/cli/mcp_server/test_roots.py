@@ -13,7 +13,6 @@ from scripted import STDIN
 
 from solidcoder.cli.mcp_server.server import Server
 from solidcoder.cli.mcp_server.tools import Setup
-from solidcoder.models import Budget, ModelOptions
 
 OUTSIDE = "leads outside this server's folders"
 MODULE = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 1\n'
@@ -39,7 +38,7 @@ def write(files):
 
 
 def server(*added):
-    return Server(Setup(ModelOptions(), None, Budget(), roots=added))
+    return Server(Setup(roots=added))
 
 
 def call(tool, added=(), **arguments):

@@ -11,9 +11,8 @@ from solidcoder.cli.mcp_server.results import answer
 from solidcoder.cli.mcp_server.server import Server
 from solidcoder.cli.mcp_server.tools import Setup
 from solidcoder.execution.sandbox.toolchains import missing
-from solidcoder.models import Budget, ModelOptions
 
-NO_MODEL = Setup(ModelOptions(), None, Budget())
+NO_MODEL = Setup()
 PROBLEM = {"text": STDIN.statement}
 
 
@@ -65,8 +64,8 @@ def test_run_takes_other_languages(body, ended, stdout):
 
 def test_the_servers_cap_holds_and_its_language_gives_way_to_a_function():
     with ScriptedModel(write=block(FUNCTION.right)) as model:
-        options = ModelOptions("openai:scripted", model.url)
-        setup = Setup(options, None, Budget(max_tokens=10), "direct", "cpp")
+        models = {"model": "openai:scripted", "base_url": model.url, "max_tokens": 10}
+        setup = Setup(models, "direct", "cpp")
         solved = call(setup, "solve", problem={"text": FUNCTION.statement}).structured_content
     assert (solved["language"], solved["strategy"], model.requests) == ("python", "direct", [])
     assert "cap of 10 tokens" in solved["stopped"]

@@ -23,7 +23,7 @@ from solidcoder.core import events
 from solidcoder.core.errors import BudgetSpent
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Attack
-from solidcoder.core.results import Examination
+from solidcoder.core.results import Finding
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
 
@@ -134,7 +134,7 @@ def _test(outcome: Outcome) -> dict[str, Any]:
     return fields | {name: getattr(outcome, name) for name in names}
 
 
-def _search(found: Examination) -> dict[str, Any]:
+def _search(found: Finding) -> dict[str, Any]:
     failure = _test(found.outcomes[0]) if found.counterexample else None
     search = asdict(found.search) if found.search else None
     return {"status": found.status, "reason": found.reason, "search": search, "failure": failure}

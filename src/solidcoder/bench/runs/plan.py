@@ -30,7 +30,7 @@ def methods(names: Sequence[str], counts: Method, *, ablations: bool) -> dict[st
         else:
             chosen[label] = replace(counts, named=label)
     for method in chosen.values():
-        method.options(small=False)  # a mistyped name is refused before anything is fetched
+        method.check()  # a mistyped name is refused before anything is fetched
     return chosen
 
 
@@ -49,7 +49,7 @@ class Plan:
     def __post_init__(self) -> None:
         toolchains.require(self.language)
         for method in self.methods.values():
-            method.check_language(self.language)
+            method.check(self.language)
         if not self.tasks:
             first = next(iter(self.benchmark.tasks.values())).suite_for(self.language)
             assert isinstance(first, Unscored)

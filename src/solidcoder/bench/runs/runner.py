@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 from solidcoder.bench.runs.database import RunFileError
@@ -16,13 +15,10 @@ from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import BudgetSpent, InputError, ProviderError, SolidcoderError
 from solidcoder.core.events import Listener
 from solidcoder.core.problem import Problem
-from solidcoder.core.results import Status
-from solidcoder.execution.judge.service import Judge
-from solidcoder.execution.pools import open_pool
-from solidcoder.execution.sandbox.pool import Workers
-from solidcoder.models import Model, open_model
-from solidcoder.models.throttle import Throttle
-from solidcoder.search.examiner import Effort, Examiner
+from solidcoder.execution.judge import checker
+from solidcoder.search import status
+from solidcoder.search.context import Context, open_context
+from solidcoder.search.examiner import Effort
 from solidcoder.strategies.attempt import Attempt
 
 _ERRORS_IN_A_ROW = 10  # then the fault is not in the tasks
@@ -37,44 +33,30 @@ async def run(
     todo = [r for state in (State.UNFINISHED, State.ERROR) for r in records if r.state is state]
     if not todo:
         return None
-    async with AsyncExitStack() as stack:
-        pool = stack.enter_context(open_pool(plan.cluster, listener))
-        await pool.backend()  # refuse before a token is spent
-        tester = model = await stack.enter_async_context(
-            open_model(plan.model, plan.budget, listener)
-        )
-        store.add_setting("model", model.name)
-        if plan.harness_model and any(method.needs_harness for method in plan.methods.values()):
-            opening = open_model(plan.harness_model, plan.budget, listener, model)
-            tester = await stack.enter_async_context(opening)
-        ledger = model.client.ledger
-        for spent in store.charged():
-            ledger.carry_over(spent)
-        ledger.watch(store.set_abandoned)
-        for client in (model.client, tester.client):
-            client.throttle = Throttle(plan.jobs)
-        runner = _Runner(
-            plan, store, pool, Scorer(pool, plan.language), model, tester, listener, on_end
-        )
-        try:
-            async with asyncio.timeout(plan.budget.max_time):
-                await runner.work_through(deque(todo))
-        except TimeoutError:
-            return f"The {plan.budget.max_time:g} s of --max-time ran out."
-        if runner.fatal:
-            raise runner.fatal
-        return runner.stopped
+    needs_harness = any(method.needs_harness for method in plan.methods.values())
+    wanted = filter(None, [plan.model, plan.harness_model if needs_harness else None])
+    with open_context(listener, plan.budget, plan.cluster) as context:
+        await context.pool.run(checker.prepare, None)  # refuse before a token is spent
+        async with context.asking(*(replace(m, calls_at_once=plan.jobs) for m in wanted)) as model:
+            store.add_setting("model", model.name)
+            model.client.ledger.resume(store.charged(), store.set_abandoned)
+            runner = _Runner(plan, store, context, Scorer(context.pool, plan.language), on_end)
+            try:
+                async with asyncio.timeout(plan.budget.max_time):
+                    await runner.work_through(deque(todo))
+            except TimeoutError:
+                return f"The {plan.budget.max_time:g} s of --max-time ran out."
+    if runner.fatal:
+        raise runner.fatal
+    return runner.stopped
 
 
 @dataclass
 class _Runner:
     plan: Plan
     store: Store
-    pool: Workers
+    context: Context
     scorer: Scorer
-    model: Model
-    tester: Model
-    listener: Listener
     on_end: Callable[[Record], None]
     stopped: str | None = None
     fatal: SolidcoderError | None = None
@@ -101,7 +83,7 @@ class _Runner:
             await asyncio.gather(*running, return_exceptions=True)
 
     async def _attempt(self, record: Record) -> None:
-        journal = Journal(self.store, record.id, self.listener)
+        journal = Journal(self.store, record.id, self.context.listener)
         task = self.plan.benchmark.tasks[record.task]
         code = None
         try:
@@ -130,14 +112,16 @@ class _Runner:
 
     async def _try(self, record: Record, problem: Problem, journal: Journal) -> Attempt:
         """The strategy gets the problem, and nothing that leads back to the task."""
-        jobs = ReplayedJobs(self.pool, journal)
-        model = ReplayedModel(self.model, journal, record.repeat)
-        tester = ReplayedModel(self.tester, journal, record.repeat)
-        examiner = Examiner(jobs, problem, tester, Effort(record.repeat - 1), journal)
-        attempt = Attempt(problem, model, Judge(jobs, problem), examiner, journal)
+        model, harness_model = (
+            each and ReplayedModel(each, journal, record.repeat)
+            for each in (self.context.model, self.context.harness_model)
+        )
+        jobs = ReplayedJobs(self.context.pool, journal)
+        context = Context(jobs, journal, self.context.budget, model, harness_model)
+        attempt = Attempt(context, problem, Effort(record.repeat - 1))
         await self.plan.methods[record.strategy].run(attempt)
-        if examiner.stopped:
-            raise BudgetSpent(examiner.stopped)
+        if context.stopped:
+            raise BudgetSpent(context.stopped)
         return attempt
 
     async def _scored(self, record: Record, task: Task, attempt: Attempt) -> Record:
@@ -147,12 +131,12 @@ class _Runner:
             last_grade = await self.scorer.grade(task, last.code)
         if isinstance(grade, Unscored):
             return replace(record, state=State.SKIPPED, note=grade.reason)
-        status, reason = best.status() if best else (Status.FAILED, "there is no program")
+        found = status.of_candidate(best) if best else status.no_program("the model wrote none")
         return replace(
             record,
             state=State.FINISHED,
-            note=reason,
-            status=status,
+            note=found.reason,
+            status=found.status,
             passed=grade.passed,
             last_passed=not isinstance(last_grade, Unscored) and last_grade.passed,
             verdict=": ".join(filter(None, (grade.verdict, grade.reason))),

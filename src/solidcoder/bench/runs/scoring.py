@@ -8,13 +8,13 @@ from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.suites import ReferenceSuite, Suite
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.outcomes import Verdict
-from solidcoder.execution.sandbox.pool import Workers
+from solidcoder.execution.sandbox.pool import Jobs
 
 _REFERENCES_KEPT = 32  # attempts come task by task, and expected outputs can be large
 
 
 class Scorer:
-    def __init__(self, pool: Workers, language: str) -> None:
+    def __init__(self, pool: Jobs, language: str) -> None:
         self._pool, self._language = pool, language
         self._answered: dict[str, asyncio.Future[ReferenceSuite | Unscored]] = {}
 

@@ -6,16 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from solidcoder import readers
+from solidcoder.cli import problems
 from solidcoder.core import languages, reach, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
-from solidcoder.core.problem import Harness, Problem
-from solidcoder.core.program import PYTHON, Program, Source
-from solidcoder.project.reading import ProjectOptions
-from solidcoder.readers.files import check_text
-from solidcoder.readers.harnesses import parse_harness
-from solidcoder.workflows import loading
+from solidcoder.core.problem import Problem
+from solidcoder.core.program import Source
+from solidcoder.workflows.request import as_text, read_program
 
 _ONE_OF = 'give {"text": "..."} or {"path": "..."}'
 
@@ -64,36 +61,28 @@ class Code(Given):
     )
 
 
-def problem(given: Given, listener: Listener, options: ProjectOptions) -> Problem:
-    if given.path:
-        return loading.load_problem(given.path, listener, options)
-    loading.refuse_options(options)
-    return readers.parse_problem(_text(given, "problem"))
+def problem(given: Given, listener: Listener) -> str | Path | Problem:
+    return problems.named(given.path, listener) if given.path else _text(given, "statement")
 
 
 def source(given: Code, what: str = "program", *, with_headers: bool = True) -> Source:
     named = languages.named(given.language).name if given.language else None
     if not given.path:
-        return Source(_text(given, what), None, named or PYTHON)
-    read = readers.read_program(path := Path(given.path), what, with_headers=with_headers)
+        return read_program(_text(given, what), named, what)
+    read = read_program(path := Path(given.path), None, what, with_headers=with_headers)
     if languages.of_suffix(path.suffix) and named not in (None, read.language):
         raise InputError(f"{path} is {read.language}, and its language is given as {named}.")
     return Source(read.code, given.path, named or read.language)
 
 
-def program(given: Code, what: str = "program") -> Program:
-    read = source(given, what)
-    return Program(read.code, read.language)
-
-
-def harness(given: Given) -> Harness:
+def harness(given: Given) -> str | Path:
     if given.path:
-        return readers.read_harness(Path(given.path))
+        return Path(given.path)
     try:
         syntax.parse_or_raise(text := _text(given, "harness"))
     except SyntaxError as error:
         raise InputError(f"the harness is not valid Python: {syntax.describe(error)}") from None
-    return parse_harness(text)
+    return text
 
 
 def output(path: str | None) -> Path | None:
@@ -105,8 +94,4 @@ def output(path: str | None) -> Path | None:
 
 
 def _text(given: Given, what: str) -> str:
-    text = (given.text or "").removeprefix("\ufeff").replace("\r\n", "\n")
-    check_text(text, f"the {what}")
-    if len(text.split()) == 1 and (what == "problem" or languages.of_suffix(Path(text).suffix)):
-        raise InputError(f"`text` is the {what} itself; for a file, give `path`.")
-    return text
+    return as_text(given.text or "", what, remedy="give `path`")

@@ -17,6 +17,7 @@ from solidcoder.cli.mcp_server.results import refusal
 from solidcoder.cli.mcp_server.tools import Setup, Tools
 from solidcoder.core import reach, stopping
 from solidcoder.core.errors import SolidcoderError
+from solidcoder.core.wording import in_keywords
 
 _INSTRUCTIONS = (
     "Runs code in a sandbox and looks for inputs that break it. To check a program of your own, "
@@ -63,7 +64,7 @@ class Server(MCPServer[None]):
                 return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(cause := error.__cause__, SolidcoderError | OSError):
-                return refusal(str(cause))
+                return refusal(in_keywords(str(cause), known))
             if isinstance(cause, ValidationError) and type(error) is ToolError:
                 return refusal(_first_fault(cause))
             raise

@@ -2,9 +2,9 @@
 
 import asyncio
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
@@ -14,21 +14,25 @@ from solidcoder import readers
 from solidcoder.cli.mcp_server import inputs, results
 from solidcoder.cli.mcp_server.calls import Call
 from solidcoder.cli.mcp_server.inputs import Code, Given, PathText
-from solidcoder.cli.settings.precedence import language_for
+from solidcoder.core import languages
 from solidcoder.core.errors import InputError, SolidcoderError
 from solidcoder.core.events import Notice
 from solidcoder.core.problem import Problem, Rules
-from solidcoder.models import Budget, ModelOptions, check_model
-from solidcoder.project.reading import ProjectOptions
-from solidcoder.readers.overrides import with_helpers, with_rules
+from solidcoder.core.program import PYTHON
+from solidcoder.models import (
+    ModelKeywords,
+    ModelOptions,
+    check_model,
+    chosen_budget,
+    chosen_models,
+)
 from solidcoder.search.examiner import Effort
 from solidcoder.strategies.method import Method
-from solidcoder.workflows import loading
-from solidcoder.workflows import run as executing
-from solidcoder.workflows import solve as solving
-from solidcoder.workflows import test as replaying
-from solidcoder.workflows import verify as verifying
-from solidcoder.workflows.preparing import prepared_for
+from solidcoder.workflows.request import ProblemKeywords
+from solidcoder.workflows.run import execute
+from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
+from solidcoder.workflows.test import replay, replay_request
+from solidcoder.workflows.verify import Verify, verify_request
 from solidcoder.workflows.views import documents
 from solidcoder.workflows.workflow import R, Workflow
 
@@ -62,13 +66,17 @@ Output = Annotated[
 class Setup:
     """What the server's owner chose, and no call can change."""
 
-    model: ModelOptions
-    harness_model: ModelOptions | None
-    budget: Budget  # for each call
+    models: ModelKeywords = field(default_factory=ModelKeywords)  # the caps are for each call
     strategy: str | None = None
     language: str | None = None
     seconds: float | None = None
     roots: tuple[Path, ...] = ()  # besides the client's
+
+    def __post_init__(self) -> None:
+        """A bad value is for the owner to hear of, and not the agent."""
+        chosen_models(self.models), chosen_budget(self.models), Effort(seconds=self.seconds)
+        Method(self.strategy and self.strategy.lower()).check()
+        languages.named(self.language or PYTHON)
 
 
 class Tools:
@@ -91,9 +99,9 @@ class Tools:
         """
         call = Call(context)
         rules = readers.make_rules(Rules(), time_limit=time_limit, memory_limit=memory_limit)
-        given = inputs.program(program)
+        given = inputs.source(program)
         call(Notice(f"running the {given.language} program"))
-        return results.answer(asdict(await call.doing(executing.execute(given, stdin, rules))))
+        return results.answer(asdict(await call.doing(execute(given, stdin, rules))))
 
     async def test(
         self,
@@ -109,16 +117,14 @@ class Tools:
         Returns each test's verdict, with its input and the expected and actual output. Passing
         the examples is weak evidence: follow it with `verify`.
         """
-        call = Call(context)
-        stated = await _problem(
-            call, problem, time_limit, memory_limit, ProjectOptions(tests=tests or ())
+        call, rules = Call(context), _rules(tests, time_limit, memory_limit)
+        request = await call.reading(
+            lambda heard: replay_request(
+                inputs.problem(problem, heard), inputs.source(program), **rules
+            )
         )
-        given = inputs.source(program)
-        stated = prepared_for([given], stated)
         call(Notice("running the tests"))
-        outcomes = await call.doing(replaying.replay(stated, given, problem.path or "the problem"))
-        passed = all(outcome.passed for outcome in outcomes)
-        return _answer(documents.tested(outcomes, passed=passed), stated)
+        return _answer(documents.tested(await call.doing(replay(request))), request.problem)
 
     async def verify(
         self,
@@ -175,27 +181,29 @@ class Tools:
         is dropped. Programs given as text are named `program 1` and so on.
         """  # noqa: E501
         call, setup = Call(context), self._setup
-        stated = with_helpers(
-            await _problem(
-                call, problem, time_limit, memory_limit, ProjectOptions(None, tests or (), against)
-            ),
-            inputs.program(generator, "generator") if generator else None,
-            inputs.program(reference, "reference") if reference else None,
+        main, other = chosen_models(setup.models)
+        keywords: dict[str, Any] = {**setup.models, **_rules(tests, time_limit, memory_limit)} | {
+            "harness": harness and inputs.harness(harness),
+            "generator": generator and inputs.source(generator, "generator"),
+            "reference": reference and inputs.source(reference, "reference"),
+            "against": against,
+            "seconds": seconds or setup.seconds,
+            "seed": seed,
+            "output": inputs.output(output),
+        }
+        if other and main.name and other.provider != main.provider:
+            keywords["price"] = None  # the other model's
+        sources = [*map(inputs.source, programs or ())]
+        request = await call.reading(
+            lambda heard: verify_request(inputs.problem(problem, heard), sources, **keywords)
         )
-        if harness:
-            stated = replace(stated, harness=inputs.harness(harness))
-        request = verifying.Request(
-            problem=stated,
-            programs=tuple(map(inputs.source, programs or ())),
-            source=loading.path_of(problem.path) if problem.path else None,
-            output=inputs.output(output),
-            effort=Effort(seed, seconds or setup.seconds),
-            model=None if harness or stated.generator else self._harness_writer(stated),
-            budget=setup.budget,
-        )
-        run = verifying.Verifying(request, call)
-        found, error = await call.doing(self._finish(run, request.model))
-        return _answer(documents.verified(found, call.usage, error), stated)
+        if request.model and not request.model.name:
+            raise InputError(
+                "This server has no model to write a harness. Pass `harness`: Python that defines "
+                "generate(rng, size) and reference(case); or `generator` and `reference` programs."
+            )
+        found, error = await call.doing(self._finish(Verify(request, call), request.model))
+        return _answer(documents.verified(found, call.usage, error), request.problem)
 
     async def solve(
         self,
@@ -220,47 +228,28 @@ class Tools:
         best program as `code`, with a `status` as for `verify` and the `reason` for it.
         """
         call, setup = Call(context), self._setup
-        if not setup.model.name and check_model(setup.model).download_size:
+        model, other = chosen_models(setup.models)
+        if not model.name and check_model(model).download_size:
             raise InputError(
                 "This server has no model, and downloads none unasked. Write the program and call "
                 "verify, or have the user start `solidcoder mcp` with --model PROVIDER:NAME."
             )
-        stated = await _problem(
-            call, problem, time_limit, memory_limit, ProjectOptions(tests=tests or ())
-        )
-        draft = None
         if start:
             start = start.model_copy(update={"language": start.language or language})
-            draft = inputs.source(start, with_headers=False)
-        wanted = draft.language if draft else language or language_for(stated, setup.language)
-        request = solving.Request(
-            problem=solving.in_language(stated, wanted, draft),
-            source=loading.path_of(problem.path) if problem.path else None,
-            output=inputs.output(output),
-            method=Method(None if draft or stated.project else setup.strategy),
-            model=setup.model,
-            budget=setup.budget,
-            harness_model=setup.harness_model,
-            start=draft,
+        keywords: dict[str, Any] = {**setup.models, **_rules(tests, time_limit, memory_limit)} | {
+            "start": start and inputs.source(start, with_headers=False),
+            "language": None if start else language,
+            "output": inputs.output(output),
+        }
+        defaults: SolveKeywords = {"strategy": setup.strategy, "language": setup.language}
+        request = await call.reading(
+            lambda heard: solve_request(inputs.problem(problem, heard), defaults, **keywords)
         )
-        run = solving.Solving(request, call)
-        result, error = await call.doing(self._finish(run, setup.model, setup.harness_model))
-        return _answer(documents.solved(result, call.usage, error), stated)
-
-    def _harness_writer(self, problem: Problem) -> ModelOptions | None:
-        main, options = self._setup.model, self._setup.harness_model or self._setup.model
-        if options.name:
-            is_elsewhere = main.name and options.provider != main.provider
-            return replace(options, price=None) if is_elsewhere else options
-        if not problem.harness:
-            raise InputError(
-                "This server has no model to write a harness. Pass `harness`: Python that defines "
-                "generate(rng, size) and reference(case); or `generator` and `reference` programs."
-            )
-        return None
+        result, error = await call.doing(self._finish(Solve(request, call), model, other))
+        return _answer(documents.solved(result, call.usage, error), request.problem)
 
     async def _finish(
-        self, run: Workflow[R], *models: ModelOptions | None
+        self, run: Workflow[Any, R], *models: ModelOptions | None
     ) -> tuple[R | None, str | None]:
         """The result, and the error that cut it short. An error with no result is raised."""
         is_embedded = any(model and model.embedded for model in models)
@@ -270,18 +259,11 @@ class Tools:
             except SolidcoderError as error:
                 if not error.result:
                     raise
-                return run.result(), str(error)
+                return cast("R", error.result), str(error)
 
 
-async def _problem(
-    call: Call,
-    given: Given,
-    time_limit: float | None,
-    memory_limit: int | None,
-    options: ProjectOptions,
-) -> Problem:
-    stated = await call.reading(lambda listener: inputs.problem(given, listener, options))
-    return with_rules(stated, time_limit, memory_limit, None, None)
+def _rules(tests: list[str] | None, seconds: float | None, memory: int | None) -> ProblemKeywords:
+    return {"tests": tests, "time_limit": seconds, "memory_limit": memory}
 
 
 def _answer(document: dict[str, Any], problem: Problem) -> CallToolResult:

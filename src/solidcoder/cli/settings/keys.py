@@ -100,7 +100,7 @@ def _strategy(value: object) -> str:
     from solidcoder.strategies.method import Method
 
     method = Method(_text(value).lower())
-    method.options(small=False)
+    method.check()
     return method.strategy
 
 

@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterator
 from solidcoder.cli.settings.files import Settings
 from solidcoder.cli.settings.keys import Values
 from solidcoder.core.errors import SolidcoderError
-from solidcoder.core.problem import Problem
-from solidcoder.core.program import PYTHON
-from solidcoder.models import ModelOptions, model_options
+from solidcoder.models import ModelOptions, chosen_models
 from solidcoder.models.budget import DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS
 from solidcoder.models.calls import Tokens
 from solidcoder.models.endpoint import find_endpoint
@@ -51,11 +49,6 @@ def resolve(
         if cap not in flags:
             values[cap] = min(ceiling, project.get(cap, ceiling))
     return values
-
-
-def language_for(problem: Problem, default: str | None) -> str | None:
-    """A default language gives way to a function, and to the one that a problem names."""
-    return None if problem.function or problem.language != PYTHON else default
 
 
 def _provider(model: str | None) -> str:
@@ -109,7 +102,9 @@ def _default_caps(values: Values) -> Iterator[tuple[str, float]]:
 
 def _costs_money(name: str | None, values: Values) -> bool:
     try:
-        options = model_options(values.get("model"), values.get("base_url"))
+        options, _ = chosen_models(
+            {"model": values.get("model"), "base_url": values.get("base_url")}
+        )
         options = options.named(name) if name else options
         if options.embedded:
             return False

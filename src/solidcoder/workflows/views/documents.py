@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from solidcoder.core.outcomes import Outcome
-from solidcoder.core.results import Result, Verification
+from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.usage import Usage
+
+_FINDING_FIELDS = ("path", "status", "reason", "counterexample", "search", "notes", "denied")
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -36,7 +38,7 @@ def solved(result: Result | None, usage: Usage, error: str | None) -> dict[str, 
 
 def verified(found: Verification | None, usage: Usage, error: str | None) -> dict[str, Any]:
     return {
-        "programs": [asdict(program) for program in found.programs] if found else [],
+        "programs": [*map(_finding, found.programs)] if found else [],
         "best": found and found.best,
         "groups": [asdict(group) for group in found.groups] if found else [],
         "harness": asdict(found.harness) if found and found.harness else None,
@@ -50,8 +52,13 @@ def verified(found: Verification | None, usage: Usage, error: str | None) -> dic
     }
 
 
-def tested(outcomes: Sequence[Outcome], *, passed: bool) -> dict[str, Any]:
-    return {"passed": passed, "tests": [_test(outcome) for outcome in outcomes]}
+def tested(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    return {"passed": all(each.passed for each in outcomes), "tests": [*map(_test, outcomes)]}
+
+
+def _finding(found: Finding) -> dict[str, Any]:
+    fields = asdict(replace(found, outcomes=()))
+    return {name: fields[name] for name in _FINDING_FIELDS}
 
 
 def _test(outcome: Outcome) -> dict[str, Any]:
