@@ -147,3 +147,26 @@ def test_what_the_model_never_saw_is_not_replaced():
 def test_of_two_statements_with_one_name_the_closer_is_replaced():
     module = "A = [1, 2]\nA = tuple(A)\ndef price():\n    return A\n"
     assert read("A = [1, 3]\ndef price():\n    return A\n", module) == [module.replace("2", "3")]
+
+
+@pytest.mark.parametrize("comment", ["Your existing code here", "la validation d'abord"])
+def test_a_comment_above_new_code_may_stand_for_more_than_that_code_replaces(comment):
+    guard = "    if size < 0:\n        return 0\n"
+    last = "    return RATES[clean(kind)] * size\n"
+    kept = read(f"def price(kind, size):\n    # {comment}\n{guard}{last}")[0]
+    assert same(kept, MODULE.replace(last, guard + last))
+
+
+def test_a_docstring_that_is_put_back_stays_first():
+    guard, opening = "    if kind == 1:\n        return ''\n", '    """In lower case."""\n'
+    reply = f"def clean(kind):\n{guard}    # ... existing code ...\n"
+    (kept,) = readings(reply, Function("clean", ""), MODULE, MODULE)
+    assert same(kept, MODULE.replace(opening, opening + guard))
+
+
+def test_a_whole_program_gets_back_what_was_left_out():
+    program = 'def f():\n    return 1\n\ndef g():\n    return """a\n \nb"""\n\nprint(f(), g())\n'
+    reply = "def f():\n    return 2\n\n# ... g unchanged ...\n\nprint(f(), g())\n"
+    (kept,) = readings(reply, None, program, program)
+    assert same(kept, program.replace("1", "2"))
+    assert readings(mended := program.replace("1", "2"), None, program, program) == [mended]

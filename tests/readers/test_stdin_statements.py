@@ -151,10 +151,32 @@ def test_stated_rules(text, rules):
         ("Print the crates in any order.", True),
         ("Print YES in any case.", False),
         ("Crates may be lifted in any order.", False),
+        ("Any solution that satisfies the constraints will be accepted.", True),
+        ("If there are many such strings, any will do.", True),
+        ("In case of ties, output an arbitrary one.", True),
+        ("Any answer within 0.001 will be accepted.", False),
+        ("If you cannot find any such sum, print -1.", False),
+        ("Do not print any blank lines.", False),
     ],
 )
 def test_several_answers_point_to_the_checker(text, several):
     assert any("--checker" in note for note in parse_problem(TASK + text).notes) == several
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("An error of up to 0.002 is allowed.", (0.002, 0.002)),
+        ("The answer should differ from the jury's by no more than 10^-3.", (1e-3, 1e-3)),
+        ("The result must be accurate to within 0.1%.", (1e-3, 0)),
+        ("For values up to 0.5 kg the price is 4.", (0, 0)),
+        ("Values within 0.01 of zero are noise.", (0, 0)),
+        ("Each reading has an error of at most 0.5. Print their number.", (0, 0)),
+        ("Coordinates are given with a precision of 2 decimal places.", (0, 0)),
+    ],
+)
+def test_only_an_error_of_the_answer_is_a_tolerance(text, allowed):
+    assert parse_problem(TASK + text).rules.tolerances(0, 0) == allowed
 
 
 @pytest.mark.parametrize("text", ["This is an interactive problem.", "## Interaction\nAsk."])

@@ -89,3 +89,13 @@ def test_a_models_harness_that_gives_no_case_is_no_success(kit, files, command):
         finished = command("verify", *files(kit.right), *model.flags)
     assert finished.code == 4
     assert "Nothing was tested" in finished.err
+
+
+def test_a_check_that_crashes_on_every_case_has_tested_nothing(command, tmp_path):
+    (tmp_path / "stub.py").write_text('def f(n):\n    """Twice n."""\n')
+    (tmp_path / "a.py").write_text("def f(n): return n")
+    (own := tmp_path / "own.py").write_text(
+        "def generate(rng, size): return (rng.randint(0, 99),)\ndef check(case, output): typo"
+    )
+    finished = command("verify", tmp_path / "stub.py", tmp_path / "a.py", "--harness", own)
+    assert (finished.code, "raised NameError" in finished.out) == (2, True)

@@ -37,6 +37,17 @@ COUNTING = stub("f([-1])", 0)
         (COUNTING, "return 0", "output % 2 == 0"),
         (stub("f([1])", 1), "return x[0]", "output in x"),
         (SORTING, "return x", "sorted(output) == sorted(x)"),
+        (
+            SORTING,
+            "return [min(x)] * (len(x) - 1) + [max(x)]",
+            "output == sorted(output) and (len(output), output[0], output[-1]) "
+            "== (len(x), min(x), max(x))",
+        ),
+        (
+            stub("f([1])", {"min": 1, "median": 1, "max": 1}),
+            "return {'min': min(x), 'median': x[0], 'max': max(x)}",
+            "(len(output), output['min'], output['max']) == (3, min(x), max(x))",
+        ),
         (SORTING, "return sorted(set(x))", "output == sorted(output) and {*output} == {*x}"),
     ],
 )
@@ -144,6 +155,14 @@ def test_with_state_only_the_cases_that_ran_alone_count(head):
     assert found.status == "checked"
     assert (found.search.checked_cases < found.search.cases) == has_state
     assert any("keeps state" in note for note in found.notes) == has_state
+
+
+def test_a_setting_of_the_process_is_state_too():
+    body = "half = d.Decimal(x) / 2\n    d.getcontext().prec = 60\n    return int(half * 2)"
+    harness = "def generate(rng, size):\n    return (rng.randrange(100**size),)\n" + reference("x")
+    assert (
+        finding(stub("f(1)", 1), body, harness, "import decimal as d\ndef f(x):").status == "failed"
+    )
 
 
 def test_a_default_is_left_to_the_program():

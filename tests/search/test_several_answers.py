@@ -3,6 +3,8 @@
 import pytest
 from scripted import ScriptedModel, block
 
+import solidcoder
+
 STATEMENT = """Print two positive integers whose sum is n, for n from 2 to 500.
 If there are several answers, print any of them.
 
@@ -64,6 +66,25 @@ def run(command, tmp_path):
 def test_check_judges_what_differs(run, program, oracles, status):
     code, found = run(program, harness=GENERATE + oracles)
     assert (found["status"], code) == (status, status != "checked")
+
+
+def test_a_reference_that_differs_is_not_said_to_be_satisfied(run):
+    _, found = run(RIGHT, harness=GENERATE + REFERENCE + CHECK)
+    assert "satisfied your harness's check on" in found["reason"]
+
+
+def test_a_check_that_may_not_test_for_the_best_earns_nothing():
+    problem = 'def f(n):\n    """The fewest coins of 1, 3 and 4 that make n. Return any of them."""'
+    greedy = "def f(n):\n    return [4] * (n // 4) + {3: [3]}.get(n % 4, [1] * (n % 4))"
+    harness = (
+        "def generate(rng, size): return (rng.randint(1, 9 * size),)\n"
+        "def reference(case):\n    best = [[]]\n    for n in range(1, case[0] + 1):\n"
+        "        best += [min((best[n - c] + [c] for c in (1, 3, 4) if c <= n), key=len)]\n"
+        "    return best[-1]\n"
+        "def check(case, coins): return sum(coins) == case[0] and {*coins} <= {1, 3, 4}\n"
+    )
+    (found,) = solidcoder.verify(problem, greedy, harness=harness).programs
+    assert (found.status, "differs in size" in found.reason) == ("unchecked", True)
 
 
 def test_solve_keeps_a_right_program_and_its_folder_replays(command, tmp_path):

@@ -11,6 +11,7 @@ from solidcoder.agents import layout, pairing
 from solidcoder.agents.layout import Group, Piece, Word
 
 _ELLIPSIS = re.compile(r"\.\.\.|…")
+_LOOKS_BACK = re.compile(r"(?i)\b(existing|unchanged|same|before|keep|kept|original|previous)\b")
 _SAYS_SO = re.compile(
     r"""^[#"'\s(\[<]*(\.\.\.|…) | \bfor\ brevity\b
     | ^\W*(unchanged|omitted|etc|snip|no\ changes?|(same\ )?as\ (before|above))\W*$
@@ -123,7 +124,9 @@ class _Completion:
             return [piece for piece in given if piece not in self._marks or _is_all(piece, new)]
         comments = [index for index, piece in enumerate(given) if self._may_stand_in(piece)]
         place = marks[0] if marks else comments[-1] if comments else 0
-        given = [*given[:place], *(_moved(piece, old, new) for piece in back), *given[place:]]
+        opening = int(back[0] is old.pieces[0] and _is_docstring(back[0], old))
+        back = [_moved(piece, old, new) for piece in back]
+        given = [*back[:opening], *given[:place], *back[opening:], *given[place:]]
         return [piece for piece in given if piece not in self._marks and piece.words != ("pass",)]
 
     def _left_out(self, missing: list[Piece], given: list[Piece], group: Group) -> list[Piece]:
@@ -131,22 +134,23 @@ class _Completion:
         if self._sign > (Sign.COMMENT if has_comment else Sign.NOTHING):
             return []
         code = [piece for piece in given if piece.words and not self._may_stand_in(piece)]
+        is_cut = sum(bool(piece.words) for piece in missing) > len(code)
         if group.opener:
-            is_cut = not group.is_applied and sum(bool(p.words) for p in missing) > len(code)
-            is_open = has_comment or is_cut or not code
+            is_open = has_comment or (is_cut and not group.is_applied) or not code
             return [piece for piece in missing if is_open or pairing.key(piece)]
-        if code and not self._has_loose_comment(given):
+        if code and not (has_comment and (is_cut or self._has_telling_comment(given))):
             return []
         # What only fed a line that was rewritten goes with that line.
         uses = Counter(word for piece in missing for word in piece.words)
         rewritten = {name for name in self._gone if self._uses[name] > uses[name]}
         return [piece for piece in missing if rewritten.isdisjoint(piece.words)]
 
-    def _has_loose_comment(self, given: list[Piece]) -> bool:
-        """One on its own line, with no new code right below for it to explain."""
+    def _has_telling_comment(self, given: list[Piece]) -> bool:
+        """One on its own line that speaks of old code, or has no new code below to explain."""
         for piece, below in zip(given, [*given[1:], None], strict=True):
             is_last = below is None or below.first.space.count("\n") > 1
-            if is_last and self._may_stand_in(piece) and "\n" in piece.first.space:
+            is_telling = is_last or _LOOKS_BACK.search(piece.first.text)
+            if is_telling and self._may_stand_in(piece) and "\n" in piece.first.space:
                 return True
         return False
 
@@ -172,6 +176,10 @@ def _is_mark(piece: Piece, group: Group) -> bool:
 def _is_all(piece: Piece, group: Group) -> bool:
     """A block cannot do without its only statement."""
     return not group.opener and [p for p in group.pieces if p.words] == [piece]
+
+
+def _is_docstring(piece: Piece, group: Group) -> bool:
+    return not group.opener and len(piece.words) == 1 and piece.first.kind == tokenize.STRING
 
 
 def _is_ellipsis(part: Word | Group) -> bool:

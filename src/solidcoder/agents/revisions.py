@@ -1,6 +1,7 @@
 """Fit a model's revision into the user's own file, so that nothing else in it is lost."""
 
 import ast
+import re
 import textwrap
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -22,8 +23,10 @@ def readings(
     A reply may leave code out in any words or none, so only a test can tell that from a removal.
     `shown` is what the model saw of `original`; it cannot replace the rest.
     """
-    if not (revised and function and syntax.statements(revised) and syntax.statements(original)):
+    if not (revised and syntax.statements(revised) and syntax.statements(original)):
         return [revised] if revised else []
+    if not function:
+        return _script_readings(revised, original)
     reply = _Reply(revised, function, original, shown)
 
     def made(others: Sign | None) -> list[str]:
@@ -34,6 +37,14 @@ def readings(
     if sparing[:1] == [original]:  # the whole of the change is in a shortened definition
         sparing = []
     return [*dict.fromkeys(sparing + made(Sign.NOTHING) + made(Sign.MARK))]
+
+
+def _script_readings(revised: str, original: str) -> list[str]:
+    """A whole program is completed as if it were the body of one function."""
+    old, new = (f"def _():\n{textwrap.indent(text, ' ')}" for text in (original, revised))
+    texts = (_completed(old, new, sign) for sign in (Sign.COMMENT, Sign.MARK))
+    bodies = [re.sub(r"(?m)^ (?=.*\S)", "", text.partition("\n")[2]) for text in texts if text]
+    return [*dict.fromkeys(body.rstrip() + "\n" for body in bodies)] or [revised]
 
 
 def fitted(revised: str, original: str) -> str:

@@ -97,9 +97,9 @@ def _raising(project: ProjectFunction, kind: str, call: str) -> list[str]:
     return ["with pytest.raises(Exception) as raised:", f"    drained({call})", by_name]
 
 
-def _comparison(call: str, expected: object, allowed: tuple[float, float]) -> str:
+def _comparison(call: str, expected: object, allowed: tuple[float | None, float]) -> str:
     if _needs_care(expected):
-        return f"same({call}, {show(expected)}, {allowed[0]:.3g}, {allowed[1]:.3g})"
+        return f"same({call}, {show(expected)}, {allowed[0]}, {allowed[1]:.3g})"
     return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {show(expected)}"
 
 

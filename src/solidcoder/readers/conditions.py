@@ -30,14 +30,21 @@ _MEGABYTES = {"k": 1 / 1024, "m": 1, "g": 1024}
 _SMALL_NUMBER = re.compile(
     r"(?<![\d.])(?:(?:(?P<factor>\d(?:\.\d)?) ?(?:\\cdot|\\times|[*\u00b7\u00d7]) ?)?"
     r"10 ?(?:\^|\*\*|<sup>)?[{(\s]{0,3}- ?(?P<power>\d\d?)(?!\d)"
-    r"|(?P<plain>\d(?:\.\d)?e-\d\d?|0\.0{0,15}[15])(?!\d))",
+    r"|(?P<plain>\d(?:\.\d)?e-\d\d?|0\.0{0,15}[1-9])(?!\d))(?P<percent> ?\\?%)?",
     re.IGNORECASE,
 )
 _ERROR_BEFORE = re.compile(
     r"(?:\b(?:absolute|relative)\b[^.]{0,40}\b(?:error|precision|inaccuracy|difference|tolerance)"
     r"|\b(?:error|tolerance|precision|accuracy) (?:of|is|up to|at most|less than|not? |does ?n)"
-    r"|\b(?:answers?|results?|values?|accurate|correct)\b[^.]{0,30}\b(?:within|up to)|誤差)"
+    r"|\b(?:answers?|results?|outputs?|accurate|correct|accepted)\b[^.]{0,30}\b(?:within|up to)"
+    r"|\bdiffers? from\b[^.]{0,50}\bby\b|誤差|погрешность)"
     r"[^.]{0,120}$",
+    re.IGNORECASE,
+)
+# An input may have an error too, so the sentence must be about what is judged.
+_ABOUT_THE_ANSWER = re.compile(
+    r"\b(?:answer|result|output|print|return|accept|allow|correct|accurate|absolute|relative)"
+    r"|\btoleran|誤差|погрешность",
     re.IGNORECASE,
 )
 _PLACES = re.compile(
@@ -61,20 +68,24 @@ _ASKS_FOR_SETS = re.compile(
 )
 _SEVERAL = re.compile(
     r"\b(?:print|output|return|find)s?\b[^.]{0,12}?\bany(?:\*\*)?(?:\.|\s*+$)"
+    r"|\b(?:print|output|return)s? (?:an? arbitrary|whichever)\b"
     r"|\b(?:multiple|several|many|more than one) (?:\w++ ){0,2}(?:answer|solution)s?\b"
     r"[^.]{0,100}?\bany\b"
-    r"|\b(?:print|output|return|find|restore)s? (?:(?:the )?(?:index|indices|position) of )?"
+    r"|(?<!not )(?<!n't )(?<!never )(?<!unable to )"
+    r"\b(?:print|output|return|find|restore)s? (?:(?:the )?(?:index|indices|position) of )?"
     r"(?:\*\*)?any(?:\*\*)? (?!(?:extra|additional|other|spaces?|leading|trailing|case)\b)\w"
     r"(?![^.]{0,30}\bcase\b)"
     r"|\b(?:answer|solution|output|result)s? (?:is|are|may|need) not (?:be |necessarily )?unique"
-    r"|\bany (?:of them|one of them|(?:valid|correct|such) \w++) (?:will be|is) "
-    r"(?:accepted|considered)"
+    r"|\b(?:any|either) (?:of them|one|(?:\w++ )?(?:answer|solution)|(?:valid|correct|such) \w++)\b"
+    r"[^.]{0,50}?\b(?:will be|is) (?:accepted|acceptable|considered|fine)"
+    r"(?![^.]{0,30}\b(?:error|within)\b)|\bany(?: one| of them)? will do\b|\ball are accepted"
     r"|\b(?:also|another|other) (?:be )?(?:an? )?(?:valid|correct|accepted|acceptable|possible) "
     r"(?:answer|solution|output|result)s?\b"
     r"|\balso (?:be )?(?:accepted|acceptable|considered correct)\b|\baccepted (?:as well|too)\b"
-    r"|どれを出力しても",
+    r"|どれを出力しても|выведите люб|输出任意",
     re.IGNORECASE,
 )
+_IS_A_TOLERANCE = re.compile(r"(?i)\b(?:within|error)\b")  # "any answer within 0.1 is accepted"
 _EMPHASIS = r"(?:\\\w{1,9}\{|[*_]{1,3})?"
 _THIS_IS = (
     rf"(?<![a-z])this\s+(?:is\s+an?\s+{_EMPHASIS}(?:KIND)[\W_]{{1,6}}(?:problem|task)"
@@ -116,7 +127,10 @@ def with_file_note(problem: Problem) -> Problem:
 def stated_rules(statement: str, base: Rules, *, function: bool) -> tuple[Rules, tuple[str, ...]]:
     """`base` with what the statement says, and notes on what cannot be honoured."""
     any_order = bool(_ANY_ORDER.search(statement))
-    several = bool(_SEVERAL.search(statement)) or (any_order and not function)
+    sentences = (found[0] for found in _SEVERAL.finditer(statement))
+    several = any(not _IS_A_TOLERANCE.search(each) for each in sentences) or (
+        any_order and not function
+    )
     stated = {
         "time_limit": _time_limit(statement),
         "memory_limit": _memory_limit(statement),
@@ -162,13 +176,25 @@ def _tolerance(statement: str, *, is_literal: bool) -> dict[str, float]:
     text = plain_minus(statement.translate(_SUPERSCRIPTS))
     for number in islice(_SMALL_NUMBER.finditer(text), _MAX_NUMBERS):
         before = text[max(0, number.start() - 200) : number.start()]
-        if _ERROR_BEFORE.search(before):
+        sentence = _sentence(before, text[number.end() : number.end() + 80])
+        if _ERROR_BEFORE.search(before) and _ABOUT_THE_ANSWER.search(sentence):
             amount = float(number["plain"] or f"{number['factor'] or 1}e-{number['power']}")
-            sentence = before.rpartition(".")[2] + text[number.end() :][:80].partition(".")[0]
+            if number["percent"]:
+                return {"relative_tolerance": amount / 100, "absolute_tolerance": 0}
             break
     else:
-        if not (places := _PLACES.search(text)):
+        for places in islice(_PLACES.finditer(text), _MAX_NUMBERS):
+            before = text[max(0, places.start() - 200) : places.start()]
+            if _ABOUT_THE_ANSWER.search(
+                sentence := _sentence(before, text[places.start() : places.end() + 80])
+            ):
+                amount = float(f"1e-{places[1]}")
+                break
+        else:
             return {}
-        amount, sentence = float(f"1e-{places[1]}"), ""
     kinds = [kind for kind in ("absolute", "relative") if kind in sentence.lower()] or ["absolute"]
     return {f"{kinds[0]}_tolerance" if is_literal and len(kinds) == 1 else "tolerance": amount}
+
+
+def _sentence(before: str, after: str) -> str:
+    return before.rpartition(".")[2] + after.partition(".")[0]

@@ -10,6 +10,7 @@ from solidcoder.core.wording import count
 from solidcoder.execution.judge.failures import denial
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.fuzzing.audited import AuditedHarness
+from solidcoder.search.fuzzing.doubts import brief
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
 
@@ -97,6 +98,10 @@ def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Find
         reason = "it failed a case and then passed it alone: does it keep state, or use chance?"
     elif searched.lax and (failure := searched.excused):
         status, reason = Status.SUSPECT, f"differs from the reference, and {searched.lax}"
+    elif searched.excused and searched.excused.may_be_worse:
+        status, where = Status.EXAMPLES_ONLY, brief(searched.excused.shown.input)
+        reason = f"its answer for {where} differs in size from the reference's, and `check`, "
+        reason += "which accepts both, may not test that an answer is the best"
     elif not search.cases and not audited.blind:
         status, reason = Status.EXAMPLES_ONLY, "no generated case could be run"
     elif audited.blind:
@@ -104,8 +109,10 @@ def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Find
     elif searched.check_broke:  # a wrong output may be what breaks it
         status, cases = Status.EXAMPLES_ONLY, count(searched.check_broke, "case")
         reason = f"`check` crashed or hung on {cases}, first on {searched.broke_on}"
+        search = replace(search, cases=0) if searched.check_broke >= search.cases else search
     elif search.checked_cases:
-        own = " and ".join(oracle for oracle in search.oracles if oracle != "checker")
+        passed_over = ("checker", "reference" if searched.excused else "")
+        own = " and ".join(oracle for oracle in search.oracles if oracle not in passed_over)
         feat = f"satisfied {whose} {own}" if own else "satisfied your checker"
         if audited.users_reference and "reference" in search.oracles and not searched.excused:
             feat = f"agreed with {audited.users_reference}"
@@ -134,6 +141,8 @@ def _for_failure(
         offence = "has undefined behaviour"
     elif failure.by_checker:
         offence = "is refused by your checker"
+    elif kind is Kind.PROPERTY and "check" not in audited.parts:
+        return Status.FAILED, "returns an iterator where the problem promises a list or the like"
     elif kind is Kind.REFERENCE and audited.users_reference:
         offence = f"disagrees with {audited.users_reference}"
     elif kind in (Kind.REFERENCE, Kind.PROPERTY):

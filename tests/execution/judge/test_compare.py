@@ -78,11 +78,27 @@ def test_decimals_agree_within_the_tolerance_and_no_further(x, sign):
 @given(st.floats(1e-200, 1e200))
 def test_a_result_may_differ_by_rounding_and_no_more(x):
     assert values_match([x], [x / 3 * 3], DEFAULT)
-    assert not values_match([x], [x * (1 + 1e-9)], DEFAULT)
+    assert not values_match([x], [x * (1 + 1e-8)], DEFAULT)
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "match"),
+    [
+        (333.38889043203454, 333.3888904315578, True),
+        (-24.0, -23.999999999954525, True),
+        (1.7e12, 1.7e12 + 1, False),
+        (1.7e12 + 0.5, 1.7e12, False),
+        (1.7e9 + 0.1, 1.7e9 + 0.2, False),
+        (1e30, 1e30 * (1 + 1e-13), True),
+    ],
+)
+def test_rounding_is_allowed_and_a_whole_unit_is_not(expected, actual, match):
+    assert values_match(expected, actual, DEFAULT) is match
 
 
 def test_a_stated_tolerance_covers_an_answer_that_is_written_as_an_integer():
     assert outputs_match("2", "2.0000001", Rules(tolerance=1e-6))
+    assert not outputs_match("5000000 0.5", "5000001 0.5", Rules(tolerance=1e-6))
     assert not outputs_match("2", "2.0000001", Rules(tolerance=1e-6, numbers="decimals"))
 
 

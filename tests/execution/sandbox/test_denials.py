@@ -60,8 +60,11 @@ def test_a_denial_is_not_the_expected_exception(confined, canary):
     assert verdict(confined, code, example=("f()", "raises OSError")) == "denied"
 
 
-def test_a_stdin_program_may_be_denied(confined, canary):
-    assert verdict(confined, f"open({canary!r})", Problem(""), ("", "1")) == "denied"
+@pytest.mark.parametrize(
+    "code", ["open({!r})", "import threading\nthreading.Thread(target=lambda: open({!r})).start()"]
+)
+def test_a_stdin_program_may_be_denied(confined, canary, code):
+    assert verdict(confined, code.format(canary), Problem(""), ("", "1")) == "denied"
 
 
 @pytest.mark.skipif(missing("c"), reason="needs a C compiler")

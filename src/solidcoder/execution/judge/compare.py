@@ -109,6 +109,8 @@ def _tokens_match(expected: str, actual: str, rules: Rules) -> bool:
         return False
     if numbers == "decimals" and expected.lstrip("+-").isdigit():
         return False
+    if not rules.numbers and all(token.lstrip("+-").isdigit() for token in (expected, actual)):
+        return False  # both sides take it for a whole number, so the tolerance is for others
     if not (_NUMBER.fullmatch(expected) and _NUMBER.fullmatch(actual)):
         return False
     relative, absolute = rules.tolerances(CONTEST_TOLERANCE, CONTEST_TOLERANCE)

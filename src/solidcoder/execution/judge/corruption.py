@@ -4,13 +4,16 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from typing import Any
+from typing import Any, TypeVar
 
 from solidcoder.core.problem import Rules
 from solidcoder.execution.sandbox.guest.values import Expression
 
+T = TypeVar("T")
+
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _MOST_BORROWED = 2
+_LONGEST_RECORD = 8  # each of so few items may mean something else
 
 
 class Change(Enum):
@@ -29,9 +32,10 @@ def changes(rules: Rules) -> list[Change]:
 
 
 def near_misses(output: Any, given: Any, rules: Rules) -> list[Any]:
-    """Distinct ones. A lone number or word is also swapped for others from the input, `given`."""
+    """Distinct ones. Some take a number, a word or an item from the input, `given`."""
     try:
         misses = [corrupt(output, change) for change in changes(rules)]
+        misses += _changed_inside(output)
         misses += itertools.islice(_borrowed(output, given), _MOST_BORROWED)
         return list({repr(miss): miss for miss in misses if miss != output}.values())
     except (TypeError, ValueError, ArithmeticError, RecursionError):
@@ -51,6 +55,30 @@ def _borrowed(output: Any, given: Any) -> Iterator[Any]:
         for item in given:
             parts = item[:20] if isinstance(item, list | tuple) else [item]
             yield from (part for part in parts if type(part) is type(output) and part != output)
+    elif type(output) is list and output:
+        for part in (x for item in given if isinstance(item, list | tuple) for x in item[:20]):
+            if type(part) is type(output[0]) and part not in output:
+                yield [output[0], part, *output[1:]]
+
+
+def _changed_inside(output: Any) -> Iterator[Any]:
+    """A `Change` touches the ends. These change or drop what lies between."""
+    if isinstance(output, dict):
+        for key in _inner([*output]):
+            yield output | {key: corrupt(output[key], Change.FIRST_UP)}
+    elif type(output) in (list, tuple):
+        for n in _inner(range(len(output))):
+            yield type(output)([*output[:n], corrupt(output[n], Change.FIRST_UP), *output[n + 1 :]])
+        if middle := (len(output) - 1) // 2 * bool(output):
+            yield output[:middle] + output[middle + 1 :]
+    elif isinstance(output, str):
+        for token in _inner([*itertools.islice(re.finditer(r"\S+", output), 1000)]):
+            wrong = _corrupt_token(token[0], Change.FIRST_UP)
+            yield output[: token.start()] + wrong + output[token.end() :]
+
+
+def _inner(items: Sequence[T]) -> Sequence[T]:
+    return items[1:-1] if len(items) <= _LONGEST_RECORD else [items[len(items) // 2], items[-2]]
 
 
 def corrupt(value: Any, change: Change) -> Any:

@@ -47,9 +47,10 @@ def first_difference(expected: Any, actual: Any, rules: Rules, noise: float = 0.
     return f"{place} is the first to differ: {side_by_side(show(expected), show(actual))}"
 
 
-def allowance(rules: Rules, noise: float) -> tuple[float, float]:
-    """The relative and the absolute error that pass."""
-    return (0, 0) if rules.exact else rules.tolerances(ROUNDING, noise)
+def allowance(rules: Rules, noise: float) -> tuple[float | None, float]:
+    """The relative error that passes, if one is stated, and the absolute one."""
+    relative, absolute = (0, 0) if rules.exact else rules.tolerances(-1, noise)
+    return None if relative < 0 else relative, absolute
 
 
 def noise_in_example(expected: Any) -> float:

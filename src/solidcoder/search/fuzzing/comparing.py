@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,9 @@ from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.harness import HarnessProcess
 
 _DECIMAL = re.compile(r"\d\.\d")
+_SUPERLATIVE = re.compile(
+    r"(?i)\b(?:m(?:in|ax)im|optim|(?:long|short|small|larg|great|cheap|few|low|high|b)est\b)"
+)
 _WITHIN_TOLERANCE = (
     "Some outputs agree only within a contest's usual error of 1e-6, which nobody stated; "
     "--tolerance sets another."
@@ -50,6 +54,11 @@ class Comparer:
             )
         return compare.first_difference(expected, actual, self._rules)
 
+    def may_be_worse(self, expected: Any, actual: Any) -> bool:
+        """A `check` may test that an answer is allowed, and not that it is the best."""
+        wants_best = _SUPERLATIVE.search(self._audited.problem.statement)
+        return bool(wants_best) and _measures(expected) != _measures(actual)
+
     def _values_agree(self, expected: Any, actual: Any, noise: float) -> bool:
         if results.values_match(expected, actual, self._rules, noise):
             return True
@@ -70,3 +79,13 @@ class Comparer:
                     self.notes.add(_WITHIN_TOLERANCE)
                 return True
         return False
+
+
+def _measures(output: Any) -> tuple[object, ...]:
+    """Where the value of an answer usually shows: its length, and a number that stands first."""
+    if not isinstance(output, str):
+        return (len(output),) if isinstance(output, Sized) else ()
+    head, _, rest = output.strip().partition("\n")
+    is_number = head.lstrip("-").isdigit()
+    length = len(output.split()) if rest or " " in head or is_number else len(head)
+    return length, head if is_number and rest else None

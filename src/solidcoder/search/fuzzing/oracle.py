@@ -48,6 +48,11 @@ class Failure:
     by_checker: bool = False  # the user's, whoever wrote the harness
     is_cold: bool = False  # a process that has run other cases may pass it
     may_be_right: bool = False  # it only differs, where several answers are allowed
+    may_be_worse: bool = False  # besides, it is of another size, and the best is asked for
+
+
+def most_telling(*excused: Failure | None) -> Failure | None:
+    return max(filter(None, excused), key=lambda each: each.may_be_worse, default=None)
 
 
 Judgement = Passed | Failure
@@ -88,7 +93,8 @@ class Oracle:
                 judgements[index] = objection
         for index in accepted:
             if isinstance(difference := judgements[index], Failure):
-                self.excused, judgements[index] = self.excused or difference, Passed.UNCHECKED
+                self.excused = most_telling(self.excused, difference)
+                judgements[index] = Passed.UNCHECKED
         doubted = [
             n for n in accepted if judgements[n] is Passed.UNCHECKED or self._audited.may_differ
         ]
@@ -134,7 +140,10 @@ class Oracle:
             return self._agreed(case)
         where = self._comparer.first_difference(case, wanted.value(), value)
         failure = self._failure(case, Kind.REFERENCE, self._audited.shown(value), where)
-        return replace(failure, may_be_right=self._audited.may_differ)
+        if not self._audited.may_differ:
+            return failure
+        is_worse = self._comparer.may_be_worse(wanted.value(), value)
+        return replace(failure, may_be_right=True, may_be_worse=is_worse)
 
     def _is_foreseen(self, raised: Raised) -> bool:
         """With no reference to ask, an exception that the problem names may be the right answer."""
@@ -176,6 +185,7 @@ class Oracle:
             return self._offence(case, claim, output, detail)
         if is_malformed(self._audited.problem, output) and not self._audited.in_place:
             return self._offence(case, "an output in the form of the examples", output)
+        self.notes.update(f"`check` raised {kind} on some outputs." for kind in raised.kinds[:1])
         return Passed.CHECK_BROKE
 
     def _by_checker(self, cases: Sequence[Case], outputs: dict[int, Any]) -> dict[int, Judgement]:

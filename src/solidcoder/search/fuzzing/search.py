@@ -15,7 +15,7 @@ from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.search.fuzzing import coverage, replaying, waves
 from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, laxity
-from solidcoder.search.fuzzing.oracle import Failure, Passed
+from solidcoder.search.fuzzing.oracle import Failure, Passed, most_telling
 from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 
 BACKSTOP_SECONDS = 20.0
@@ -167,7 +167,7 @@ class _Hunt:
         self._doubts.add(tried.doubts)
         self._pinned += tried.pinned
         found.lax = "the search was stopped before its oracle was proven" if self._pinned else None
-        found.excused = found.excused or tried.excused
+        found.excused = most_telling(found.excused, tried.excused)
         found.notes += sorted(tried.notes.difference(found.notes))
         found.check_broke += tried.check_broke
         found.broke_on = found.broke_on or tried.broke_on

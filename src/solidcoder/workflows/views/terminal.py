@@ -33,6 +33,7 @@ class Terminal:
         facts = [wording.interface(problem)]
         facts += [f"{rules.time_limit:g} s"] if rules.time_limit else []
         facts += [f"{rules.memory_limit} MB"] if rules.memory_limit else []
+        facts += [f"tolerance {max(rules.tolerances(0, 0)):g}"] if rules.has_tolerance else []
         facts += [count(len(examples), "example")] if examples else []
         facts += [count(len(problem.attacks), "saved attack")] if problem.attacks else []
         facts += [count(len(kept), "counterexample")] if (kept := problem.kept_cases) else []

@@ -6,15 +6,24 @@ from collections import deque
 from typing import Any
 
 
-def same(actual: Any, expected: Any, relative: float, absolute: float) -> bool:
-    """As `==`, but floats may differ a little, and an object with no `==` goes by its state."""
+def same(actual: Any, expected: Any, relative: float | None, absolute: float) -> bool:
+    """As `==`, but floats may differ a little, and an object with no `==` goes by its state.
+
+    With no `relative` error given, they may differ by rounding.
+    """
     if hasattr(expected, "tolist") and hasattr(actual, "tolist"):
         actual, expected = actual.tolist(), expected.tolist()
     if isinstance(expected, float | complex) and isinstance(actual, int | float | complex):
         if not math.isfinite(abs(expected)):
             return bool(actual == expected or (actual != actual and expected != expected))
-        allowed = max(absolute, relative * abs(expected))
-        return abs(actual - expected) <= allowed + 2 * math.ulp(abs(expected)) * bool(allowed)
+        size = abs(expected)
+        if relative is not None:
+            allowed = max(absolute, relative * size)
+        elif size < 2**45 and size % 0.5 == abs(actual) % 0.5 == 0:
+            allowed = absolute  # rounding does not lead from one round number to another
+        else:
+            allowed = max(absolute, min(1e-9 * size, 1e-6), 1e-12 * size)
+        return abs(actual - expected) <= allowed + 2 * math.ulp(size) * bool(allowed)
     for kind in (list, tuple, deque):
         if isinstance(expected, kind) and isinstance(actual, kind):
             alike = (same(a, b, relative, absolute) for a, b in zip(actual, expected, strict=True))

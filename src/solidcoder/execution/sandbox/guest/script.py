@@ -5,7 +5,7 @@ import contextlib
 import gc
 import sys
 
-from solidcoder.execution.sandbox.guest import loading, watch, wire
+from solidcoder.execution.sandbox.guest import denials, loading, watch, wire
 
 
 def run(task: wire.Message) -> int:
@@ -19,7 +19,7 @@ def run(task: wire.Message) -> int:
         if seen:
             wire.send(wire.dump({"seen": seen()}))
 
-    exit_code = 0
+    exit_code, denied = 0, _watch_threads() if "threading" in task["source"] else []
     try:
         if task["prelude"]:
             exec(task["prelude"], namespace)
@@ -41,7 +41,24 @@ def run(task: wire.Message) -> int:
     gc.collect()
     _flush()
     report()
+    if denied:
+        wire.send(wire.dump(denied[0]))
     return exit_code
+
+
+def _watch_threads() -> list[wire.Message]:
+    """A denial that ends a thread, where programs run for its deep stack, leaves no exit status."""
+    import threading
+
+    denied, usual = [], threading.excepthook
+
+    def hook(ending: threading.ExceptHookArgs) -> None:
+        if ending.exc_value and denials.evidence(ending.exc_value):
+            denied.append(loading.describe(ending.exc_value))
+        usual(ending)
+
+    threading.excepthook = hook
+    return denied
 
 
 def _exit_code(stop: SystemExit) -> int:

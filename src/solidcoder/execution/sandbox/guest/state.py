@@ -1,6 +1,8 @@
 """Does a program carry anything from one call to the next, such as a cache or a table?"""
 
+import decimal
 import gc
+import os
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
@@ -11,21 +13,28 @@ _MOST_REFERENCES = 200_000  # a program that holds more is taken to keep state
 
 def watch(modules: list[ModuleType]) -> Callable[[], bool]:
     """Look now at all that the program's own modules hold. The result says if it has changed."""
-    before, depth = _held(modules), sys.getrecursionlimit()
+    before, settings = _held(modules), _settings()
 
     def has_changed() -> bool:
         now = _held(modules)
-        if before is None or now is None or depth != sys.getrecursionlimit():
+        if before is None or now is None or settings != _settings():
             return True
         return list(map(id, now)) != list(map(id, before))
 
     return has_changed
 
 
+def _settings() -> list[object]:
+    """What a call can set for the whole process."""
+    digits = getattr(sys, "get_int_max_str_digits", int)()
+    context = decimal.getcontext()
+    return [sys.getrecursionlimit(), digits, context.prec, context.rounding, dict(os.environ)]
+
+
 def _held(modules: list[ModuleType]) -> list[Any] | None:
     own = {module.__name__ for module in modules}
     held: list[Any] = [
-        value for module in modules for name, value in vars(module).items() if name[:2] != "__"
+        value for module in modules for name, value in vars(module).items() if name[-2:] != "__"
     ]
     seen = {id(vars(module)) for module in modules}
     for value in held:  # it grows on the way
