@@ -12,7 +12,8 @@ import pytest
 from huggingface_hub import constants
 from model_server import HANG_UP, ModelServer
 
-from solidcoder.bench import download, names
+from solidcoder.bench import cache as downloads
+from solidcoder.bench import names
 from solidcoder.bench.benchmark import load_benchmark, load_problem
 from solidcoder.bench.cache import cached_path
 from solidcoder.bench.names import Host, Named, Remote
@@ -61,8 +62,8 @@ class Makers:
 def makers(monkeypatch, tmp_path):
     makers = Makers()
     url = makers.server.url
-    for host in download.GITHUB_URLS:
-        monkeypatch.setitem(download.GITHUB_URLS, host, url + "/{repository}/{revision}/{path}")
+    for host in downloads.GITHUB_URLS:
+        monkeypatch.setitem(downloads.GITHUB_URLS, host, url + "/{repository}/{revision}/{path}")
     template = url + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))

@@ -7,20 +7,32 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-import filelock
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import hf_hub_url, try_to_load_from_cache
 
-from solidcoder.bench.download import DownloadFailed, check_online, download, url_of
 from solidcoder.bench.names import Host, Remote
-from solidcoder.core.errors import InputError
-from solidcoder.core.events import Listener, Notice, Preparing
-from solidcoder.models.embedded.cache import models_folder
+from solidcoder.core import blocking
+from solidcoder.core.caches import cache_folder
+from solidcoder.core.download import DownloadFailed, download, fetching_alone, reporter
+from solidcoder.core.errors import InputError, ProviderError
+from solidcoder.core.events import Listener, Notice
+
+GITHUB_URLS = {
+    Host.GITHUB: "https://raw.githubusercontent.com/{repository}/{revision}/{path}",
+    Host.GITHUB_RELEASE: "https://github.com/{repository}/releases/download/{revision}/{path}",
+}
+
+
+def url_of(remote: Remote) -> str:
+    if remote.host is Host.HUGGING_FACE:
+        return hf_hub_url(
+            remote.repository, remote.path, repo_type="dataset", revision=remote.revision
+        )
+    return GITHUB_URLS[remote.host].format_map(vars(remote))
 
 
 def cached_path(remote: Remote) -> Path:
     folder = f"{PurePosixPath(remote.repository).name}-{remote.revision[:7]}"
-    root = models_folder().absolute().with_name("benchmarks")
-    return root / folder / PurePosixPath(remote.path).name
+    return cache_folder().absolute() / "benchmarks" / folder / PurePosixPath(remote.path).name
 
 
 def obtain(name: str, remotes: Sequence[Remote], listener: Listener) -> dict[Remote, Path]:
@@ -29,8 +41,8 @@ def obtain(name: str, remotes: Sequence[Remote], listener: Listener) -> dict[Rem
     missing = [remote for remote in remotes if remote not in found]
     for index, remote in enumerate(missing):
         try:
-            found[remote] = _install(remote, listener)
-        except (DownloadFailed, OSError) as error:
+            found[remote] = blocking.run(_install(remote, listener))
+        except (DownloadFailed, ProviderError, OSError) as error:
             steps = ", and ".join(map(_by_hand, missing[index:]))
             raise InputError(f"{name} cannot be downloaded ({_cause(error)}): {steps}") from None
     return found
@@ -39,7 +51,7 @@ def obtain(name: str, remotes: Sequence[Remote], listener: Listener) -> dict[Rem
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.strerror or error}; SOLIDCODER_CACHE names another place"
-    return str(error)
+    return str(error).rstrip(".")
 
 
 def _by_hand(remote: Remote) -> str:
@@ -68,26 +80,16 @@ def _matches(remote: Remote, path: Path) -> bool:
         return False
 
 
-def _install(remote: Remote, listener: Listener) -> Path:
-    target = cached_path(remote)
+async def _install(remote: Remote, listener: Listener) -> Path:
+    target, url = cached_path(remote), url_of(remote)
     target.parent.mkdir(parents=True, exist_ok=True)  # even offline, for the user to save into
-    check_online()
-    lock, partial = filelock.FileLock(f"{target}.lock"), Path(f"{target}.partial")
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        listener(Notice(f"Waiting for another process that is fetching {target.name}."))
-        lock.acquire()
-    try:
+    async with fetching_alone(Path(f"{target}.lock"), target.name, listener):
         if not _matches(remote, target):  # the process that held the lock may have done it
-            listener(Notice(f"Fetching {url_of(remote)} into {target.parent}"))
-            download(
-                remote, partial, lambda done, total: listener(Preparing(target.name, done, total))
-            )
+            listener(Notice(f"Fetching {url} into {target.parent}"))
+            partial, progress = Path(f"{target}.partial"), reporter(target.name, listener)
+            await download(url, partial, progress, from_hub=remote.host is Host.HUGGING_FACE)
             if not _matches(remote, partial):
                 partial.unlink()
                 raise DownloadFailed("what came is not the pinned file")
             partial.replace(target)
-    finally:
-        lock.release()
     return target

@@ -11,6 +11,7 @@ from solidcoder.bench.rows import Row, parse_json
 from solidcoder.bench.task import Unscored
 from solidcoder.core import languages
 from solidcoder.core.errors import InputError
+from solidcoder.core.wording import first_fault
 
 _PYTHON_2 = re.compile(r"(?:py|python|pypy) ?2", re.IGNORECASE)
 
@@ -46,11 +47,7 @@ def checking(row: Row) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"]))
-        fault = first["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)
-        fault = "is missing" if first["type"] == "missing" else fault
-        raise InputError(f"{row.place}: `{field}` {fault}") from None
+        raise InputError(f"{row.place}: {first_fault(error)}") from None
     except ValueError as error:
         raise InputError(f"{row.place}: {error}") from None
 

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from solidcoder.core.errors import SolidcoderError
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 _FLAG = re.compile(r"(?<![^\s(])(--[a-z-]*[a-z]|-o)\b(?: ([A-Za-z]+:[A-Z.a-z]*\w|[A-Z]{2,}\b))?")
 _RENAMED = {"--from": "start", "-o": "output"}
@@ -17,6 +21,15 @@ def count(number: int, noun: str) -> str:
 def last_line(text: str, longest: int = 300) -> str:
     """Where a traceback or a log names its cause."""
     return text.strip().rpartition("\n")[2][:longest]
+
+
+def first_fault(error: "ValidationError") -> str:
+    fault = error.errors(include_url=False, include_input=False)[0]
+    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)[:120]
+    field = ".".join(map(str, fault["loc"]))[:60]
+    return (
+        f"`{field}` {'is missing' if fault['type'] == 'missing' else reason}" if field else reason
+    )
 
 
 def in_keywords(message: str, keywords: Collection[str]) -> str:

@@ -8,15 +8,15 @@ reply that fails would lose its token counts.
 import codecs
 import json
 import socket
-from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpx2
 
-from solidcoder.core.errors import ProviderError
+from solidcoder.core.download import network_settings
 from solidcoder.models.bodies import Json, Reading
 from solidcoder.models.endpoint import Endpoint
 
@@ -36,19 +36,6 @@ class Replied(Exception):
     reading: Reading
     retry_after: float | None
     interruption: httpx2.HTTPError | None = None  # what kept the rest from being read
-
-
-@contextmanager
-def network_settings() -> Iterator[None]:
-    """Report what httpx raises when it builds a client from an environment that it cannot use."""
-    try:
-        yield
-    except (ImportError, ValueError, OSError, httpx2.InvalidURL):
-        # Its own message can quote a proxy's password.
-        raise ProviderError(
-            "The network settings cannot be used: check HTTPS_PROXY, ALL_PROXY, NO_PROXY and "
-            "SSL_CERT_FILE. A SOCKS proxy needs `pip install socksio`."
-        ) from None
 
 
 class TolerantClient(httpx2.AsyncClient):

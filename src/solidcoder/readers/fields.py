@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from solidcoder.core.errors import InputError
+from solidcoder.core.wording import first_fault
 from solidcoder.readers.findings import excerpt
 
 M = TypeVar("M", bound=BaseModel)
@@ -53,7 +54,4 @@ def _one_line() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-        place = excerpt(".".join(map(str, first["loc"])))
-        reason = first["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join(filter(None, (place, excerpt(reason, 120))))) from None
+        raise InputError(first_fault(error)) from None

@@ -2,10 +2,11 @@
 
 import io
 import sys
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from solidcoder.core import reach
 from solidcoder.core.errors import InputError
@@ -29,6 +30,13 @@ def read_text(path: Path, what: str, *, limit: int = TEXT_LIMIT, allow_empty: bo
         raise InputError(f"{subject} cannot be read: {error.strerror}") from None
     check_text(text, subject, limit=limit, allow_empty=allow_empty)
     return text
+
+
+def read_toml(path: Path, what: str, *, limit: int = TEXT_LIMIT) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, what, limit=limit, allow_empty=True))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error!s:.120}") from None
 
 
 def read_stdin() -> str:

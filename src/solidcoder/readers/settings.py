@@ -2,7 +2,6 @@
 
 import difflib
 import keyword
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -12,7 +11,7 @@ from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Convention, Rules
 from solidcoder.core.program import PYTHON
 from solidcoder.readers.checkers import check_flags
-from solidcoder.readers.files import naming, read_text
+from solidcoder.readers.files import naming, read_toml
 from solidcoder.readers.findings import excerpt
 from solidcoder.readers.rules import RULE_KEYS, make_rules, one_of, switch
 
@@ -41,11 +40,7 @@ class Settings:
 
 
 def read_settings(path: Path) -> Settings:
-    text = read_text(path, "settings file", limit=_SIZE_LIMIT, allow_empty=True)
-    try:
-        table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {excerpt(str(error), 120)}") from None
+    table = read_toml(path, "settings file", limit=_SIZE_LIMIT)
     # A newer format is the reason for any unknown key, so it is reported first.
     for key in sorted(table, key=lambda key: key != "format"):
         with naming(f"{path}: {excerpt(key)}"):

@@ -17,7 +17,7 @@ from solidcoder.cli.mcp_server.results import refusal
 from solidcoder.cli.mcp_server.tools import Setup, Tools
 from solidcoder.core import reach, stopping
 from solidcoder.core.errors import SolidcoderError
-from solidcoder.core.wording import in_keywords
+from solidcoder.core.wording import first_fault, in_keywords
 
 _INSTRUCTIONS = (
     "Runs code in a sandbox and looks for inputs that break it. To check a program of your own, "
@@ -66,7 +66,7 @@ class Server(MCPServer[None]):
             if isinstance(cause := error.__cause__, SolidcoderError | OSError):
                 return refusal(in_keywords(str(cause), known))
             if isinstance(cause, ValidationError) and type(error) is ToolError:
-                return refusal(_first_fault(cause))
+                return refusal(f"{first_fault(cause)}.")
             raise
         finally:
             self._calls.discard(task)
@@ -85,8 +85,3 @@ class Server(MCPServer[None]):
         while self._calls:
             await asyncio.sleep(0.02)
         os._exit(interrupted_status)  # the SDK's thread that reads stdin cannot be stopped
-
-
-def _first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}."

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import platformdirs
 from solidcoder.cli.settings.keys import Values, checked
 from solidcoder.core.caches import NO_HOME
 from solidcoder.core.errors import InputError
-from solidcoder.readers.files import TEXT_LIMIT, read_text
+from solidcoder.readers.files import TEXT_LIMIT, naming, read_toml
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def _nearest_pyproject() -> Path:
 
 def _read_project(path: Path) -> SettingsFile:
     try:
-        table = _our_table(_parse(path)) if os.path.isfile(path) else None
+        table = _our_table(read_toml(path, "settings file")) if os.path.isfile(path) else None
     except InputError:
         if _mentions_our_table(path):
             raise
@@ -65,17 +64,9 @@ def _read_project(path: Path) -> SettingsFile:
 def _read_user(path: Path) -> SettingsFile:
     if not os.path.lexists(path):
         return SettingsFile(path)
-    document = _parse(path)
+    document = read_toml(path, "settings file")
     pasted = _our_table(document)  # from a pyproject.toml, heading and all
     return _file(path, pasted if pasted is not None and len(document) == 1 else document)
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    text = read_text(path, "settings file", allow_empty=True)
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error!s:.150}") from None
 
 
 def _our_table(document: dict[str, Any]) -> object:
@@ -96,10 +87,8 @@ def _mentions_our_table(path: Path) -> bool:
 def _file(path: Path, table: object) -> SettingsFile:
     if not isinstance(table, dict):
         raise InputError(f"{path}: tool.solidcoder must be a table, headed [tool.solidcoder].")
-    try:
+    with naming(path):
         return SettingsFile(path, True, checked(table))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _check_trust(project: SettingsFile, user: Path) -> None:

@@ -49,7 +49,7 @@ async def _fetch(model: KnownModel, listener: Listener) -> None:
     if path.exists():
         return
 
-    from solidcoder.models.embedded.download import DownloadFailed, DownloadRefused
+    from solidcoder.core.download import DownloadFailed, DownloadRefused
     from solidcoder.models.embedded.install import install
 
     size = format_size(model.download_size)

@@ -1,30 +1,24 @@
 """Brings a known model into the cache: download, convert if need be, rename into place."""
 
 import asyncio
+import hashlib
 import shutil
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
-import filelock
+from huggingface_hub import hf_hub_url, try_to_load_from_cache
 
-from solidcoder.core.events import Listener, Notice, Preparing
+from solidcoder.core.download import DownloadFailed, Progress, download, fetching_alone, reporter
+from solidcoder.core.events import Listener
 from solidcoder.models.catalog import WEIGHTS, KnownModel, format_size
-from solidcoder.models.embedded.download import (
-    DownloadFailed,
-    Progress,
-    download,
-    find_in_hub_cache,
-)
 
-PROGRESS_STEPS = 200  # the most events that one bar sends
-LOCK_POLL = 0.2  # seconds
+_HASH_BLOCK = 1 << 24
 
 
 async def install(model: KnownModel, target: Path, listener: Listener) -> None:
     """Raises DownloadFailed or OSError. A cancelled download is kept, to be resumed."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    async with _exclusive(target.with_suffix(".lock"), model, listener):
+    async with fetching_alone(target.with_suffix(".lock"), model.name, listener):
         if target.exists():  # the process that held the lock has done it
             return
         workspace = target.with_suffix(".download")
@@ -36,7 +30,7 @@ async def install(model: KnownModel, target: Path, listener: Listener) -> None:
                 shutil.rmtree(workspace)
             raise
         if model.gguf is None:
-            await _convert(sources, target, _reporter(f"Converting {model.name}", listener))
+            await _convert(sources, target, reporter(f"Converting {model.name}", listener))
         elif sources[model.gguf].parent == workspace:
             sources[model.gguf].replace(target)
         else:
@@ -45,29 +39,10 @@ async def install(model: KnownModel, target: Path, listener: Listener) -> None:
         shutil.rmtree(workspace)
 
 
-@asynccontextmanager
-async def _exclusive(path: Path, model: KnownModel, listener: Listener) -> AsyncIterator[None]:
-    lock = filelock.FileLock(path, blocking=False)
-    if not _acquired(lock):
-        listener(Notice(f"Waiting for another process that is fetching {model.name}."))
-        while not _acquired(lock):
-            await asyncio.sleep(LOCK_POLL)
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _acquired(lock: filelock.BaseFileLock) -> bool:
-    with suppress(filelock.Timeout):
-        lock.acquire()
-    return lock.is_locked
-
-
 async def _gather(model: KnownModel, workspace: Path, listener: Listener) -> dict[str, Path]:
-    sources = {
-        name: find_in_hub_cache(model.repository, name) or workspace / name for name in model.files
-    }
+    # A copy that another tool has downloaded is used where it is, and is not ours to delete.
+    theirs = {name: try_to_load_from_cache(model.repository, name) for name in model.files}
+    sources = {n: Path(p) if isinstance(p, str) else workspace / n for n, p in theirs.items()}
     weights = model.gguf or WEIGHTS
     needed = 0 if model.gguf else model.size
     if not sources[weights].exists():
@@ -77,11 +52,25 @@ async def _gather(model: KnownModel, workspace: Path, listener: Listener) -> dic
             f"it needs {format_size(needed)} and {workspace.parent} has {format_size(free)} "
             "free; SOLIDCODER_CACHE names another place"
         )
-    progress = _reporter(f"Downloading {model.name}", listener)
+    progress = reporter(f"Downloading {model.name}", listener)
     for name, path in sources.items():
         if not path.exists():
-            await download(model.repository, name, path, progress if name == weights else _ignore)
+            url = hf_hub_url(model.repository, name)
+            await _fetch(url, path, progress if name == weights else lambda *_: None)
     return sources
+
+
+async def _fetch(url: str, target: Path, progress: Progress) -> None:
+    partial, digest = target.with_name(f"{target.name}.partial"), hashlib.sha256()
+    if published := await download(url, partial, progress, from_hub=True):
+        with partial.open("rb") as file:
+            while block := file.read(_HASH_BLOCK):
+                digest.update(block)
+                await asyncio.sleep(0)  # lets a cancellation in
+        if digest.hexdigest() != published:
+            partial.unlink()
+            raise DownloadFailed(f"{target.name} does not match its checksum")
+    partial.replace(target)
 
 
 async def _convert(sources: Mapping[str, Path], target: Path, progress: Progress) -> None:
@@ -98,23 +87,6 @@ async def _convert(sources: Mapping[str, Path], target: Path, progress: Progress
         raise DownloadFailed(f"its files cannot be converted: {error}") from error
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _reporter(label: str, listener: Listener) -> Progress:
-    last_step = None
-
-    def report(done: int, total: int) -> None:
-        nonlocal last_step
-        step = done * PROGRESS_STEPS // total
-        if step != last_step:
-            last_step = step
-            listener(Preparing(label, done, total))
-
-    return report
-
-
-def _ignore(done: int, total: int) -> None:
-    pass
 
 
 def _size_of(folder: Path) -> int:

@@ -173,8 +173,8 @@ def _recount(lines: list[list[str]], row: int, old: int, new: int) -> bool:
     if len(places) != 1 or sum(old in _lengths(line) for line in lines[1:]) != 1:
         return False
     above, column = places[0]
-    if old in (1, len(lines) - 1 - above):
-        return False  # it may as well count lines
+    if _may_count_lines(lines, above, old):
+        return False
     lines[above][column] = str(new)
     return True
 
@@ -189,9 +189,14 @@ def _is_a_count(lines: list[list[str]], row: int, column: int) -> bool:
     counts = {length for line in later[:50] for length in _lengths(line)}
     if column == 0 and len(own) > 2:
         counts.add(len(own) - 1)
-    if later and (row == 0 or len(own) == 1):
-        counts.update(range(len(later) + 2))
-    return own[column].isdecimal() and own[column] in map(str, counts)
+    number = int(own[column]) if _is_number(own[column]) else -1
+    return number in counts or _may_count_lines(lines, row, number)
+
+
+def _may_count_lines(lines: list[list[str]], row: int, number: int) -> bool:
+    """All those below it; or, from the first line or one of its own, some of them."""
+    below, heads_them = len(lines) - 1 - row, row == 0 or len(lines[row]) == 1
+    return below > 0 and (number == below or (heads_them and 0 <= number <= below + 1))
 
 
 def _leaves(value: Any) -> Iterator[Any]:

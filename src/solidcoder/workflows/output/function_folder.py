@@ -1,7 +1,6 @@
 """The folder that `-o` writes for such a function. It points to the module, and is a problem."""
 
 import os
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from solidcoder.core.results import Result, Verification
 from solidcoder.project.reading import ProjectOptions, names_a_function, read_function
 from solidcoder.project.regressions import with_search_path
 from solidcoder.readers import read_harness, read_text
+from solidcoder.readers.files import read_toml
 from solidcoder.readers.folder import check_whole
 from solidcoder.readers.listing import Folder
 from solidcoder.readers.saved_tests import read_cases
@@ -27,11 +27,7 @@ _FORMAT = 1
 def read_saved(path: Path, options: ProjectOptions) -> Problem:
     """It never names an interpreter, since it may come from a stranger."""
     check_whole(path)
-    try:
-        saved = tomllib.loads(read_text(path / POINTER, "file"))
-    except ValueError:
-        saved = {}
-    match saved:
+    match read_toml(path / POINTER, "file"):
         case {"format": 1, "function": str(name), "tests": list(tests)} if names_a_function(name):
             tests = [*options.tests] or [os.path.join(path, str(test)) for test in tests]
             problem = read_function(
