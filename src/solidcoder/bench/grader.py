@@ -100,7 +100,7 @@ class Grader:
 
     def _task(self, task_id: str) -> Task:
         if not (task := self._benchmark.find(task_id)):
-            raise InputError(f"{self._benchmark.name} has no task {task_id!r}.")
+            raise InputError(f"{self._benchmark.name} has no task {task_id!r}; see `task_ids`.")
         return task
 
     def _answer(self, task_ids: set[str]) -> None:

@@ -3,14 +3,13 @@
 import gzip
 import json
 import marshal
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from solidcoder.core.errors import InputError
+from solidcoder.readers.files import reading
 
 
 class Row(NamedTuple):
@@ -27,7 +26,7 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, what: str) -> Iterator[Row]:
     """JSON Lines or a JSON array, gzipped or not, or Parquet. `what` names the file in errors."""
-    with _reading(path, what):
+    with reading(f"the {what} {str(path)!r}"):
         items = _parquet(path) if path.suffix.lower() == ".parquet" else _json(path)
         for place, item in items:
             if not isinstance(item, dict):
@@ -36,7 +35,7 @@ def read_rows(path: Path, what: str) -> Iterator[Row]:
 
 
 def read_json(path: Path, what: str) -> Any:
-    with _reading(path, what), _open(path) as stream:
+    with reading(f"the {what} {str(path)!r}"), _open(path) as stream:
         return _parse(stream.read(), path, 1)
 
 
@@ -47,23 +46,6 @@ def parse_json(text: str) -> Any:
         raise
     except ValueError:  # APPS has integers with more digits than `int` agrees to read
         return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
-
-
-@contextmanager
-def _reading(path: Path, what: str) -> Iterator[None]:
-    subject = f"the {what} {str(path)!r}"
-    try:
-        yield
-    except FileNotFoundError:
-        raise InputError(f"{subject} does not exist; check the path") from None
-    except IsADirectoryError:
-        raise InputError(f"{subject} is a folder; name a file") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{subject} is binary or not UTF-8; save it as UTF-8 text") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{subject} is not a whole gzip file") from None
-    except OSError as error:
-        raise InputError(f"{subject} cannot be read: {error.strerror or error}") from None
 
 
 def _open(path: Path) -> TextIO:

@@ -54,7 +54,9 @@ def take_survey(
     try:
         counts = Counter((each.task_id, each.language) for each in read_samples(samples, language))
         if not counts:
-            raise InputError(f"the samples file {str(samples)!r} holds no sample")
+            raise InputError(
+                f"the samples file {str(samples)!r} holds no sample; add a row for each"
+            )
     except InputError:
         if not named(source):  # which is not worth a download
             load_benchmark(source, set())  # its complaint comes first: the two may be swapped

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from inspect import Parameter, Signature, get_annotations, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +24,14 @@ def option(
     return typer.Option(
         *names, metavar=metavar, help=text, show_default=False, autocompletion=values
     )
+
+
+def flag(kind: Any, *described: str, values: Callable[[], list[str]] | None = None) -> Any:
+    return Annotated[kind | None, option(*described, values=values)]
+
+
+def switch(name: str, text: str) -> Any:
+    return Annotated[bool, typer.Option(name, help=text)]
 
 
 def strategies() -> list[str]:
@@ -73,66 +81,47 @@ BaseUrl = Annotated[
 ]
 
 
-class Counts:
-    plans: Annotated[
-        int | None,
-        option("N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"),
-    ]
-    repairs: Annotated[
-        int | None, option("N", "Repairs a plan. Default: the strategy's own.", "--repairs", "-d")
-    ]
-    attacks: Annotated[
-        int | None,
-        option(
-            "N", "Attacks a plan, for solidcoder. Default: 3; embedded model 1.", "--attacks", "-a"
-        ),
-    ]
+COUNTS = {
+    "plans": flag(
+        int, "N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"
+    ),
+    "repairs": flag(int, "N", "Repairs a plan. Default: the strategy's own.", "--repairs", "-d"),
+    "attacks": flag(
+        int, "N", "Attacks a plan, for solidcoder. Default: 3; embedded model 1.", "--attacks", "-a"
+    ),
+}
 
 
-class ProblemFlags:
-    tests: Annotated[
-        list[str] | None, option("PATH", "For module.py::function: pytest tests that it must pass.")
-    ]
-    python: Annotated[
-        Path | None, option("PATH", "For module.py::function: the project's Python or environment.")
-    ]
-    time_limit: Annotated[
-        float | None, option("S", "CPU seconds a test. Default: the problem's limit, or 5.")
-    ]
-    memory_limit: Annotated[
-        int | None, option("MB", "Memory a test. Default: the problem's limit, or 1024.")
-    ]
-    tolerance: Annotated[
-        float | None,
-        option("E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."),
-    ]
-    checker: Annotated[
-        Path | None, option("PROGRAM", "A program that judges outputs, as testlib's do.")
-    ]
+PROBLEM = {
+    "tests": flag(list[str], "PATH", "For module.py::function: pytest tests that it must pass."),
+    "python": flag(Path, "PATH", "For module.py::function: the project's Python or environment."),
+    "time_limit": flag(float, "S", "CPU seconds a test. Default: the problem's limit, or 5."),
+    "memory_limit": flag(int, "MB", "Memory a test. Default: the problem's limit, or 1024."),
+    "tolerance": flag(
+        float, "E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."
+    ),
+    "checker": flag(Path, "PROGRAM", "A program that judges outputs, as testlib's do."),
+}
 
 
-class ModelFlags:
-    model: ModelName
-    base_url: BaseUrl
-    harness_model: Annotated[
-        str | None,
-        option("PROVIDER:NAME", "Writes the harness and settles disputes. Default: --model."),
-    ]
-    temperature: Annotated[float | None, option("T", "Default: the provider's own.")]
-    reasoning_effort: Annotated[str | None, option("E", "Such as low, medium or high.")]
-    price: Annotated[
-        str | None, option("IN,OUT", "US dollars per million tokens, where not known.")
-    ]
-    max_cost: Annotated[
-        float | None, option("USD", "Stop before spending more. Default, except in bench: 10.")
-    ]
-    max_tokens: Annotated[
-        int | None, option("N", "Stop before using more. Default, with no known price: 2,000,000.")
-    ]
-    max_time: Annotated[float | None, option("SECONDS", "Stop after this long.")]
+MODEL = {
+    "model": ModelName,
+    "base_url": BaseUrl,
+    "harness_model": flag(
+        str, "PROVIDER:NAME", "Writes the harness and settles disputes. Default: --model."
+    ),
+    "temperature": flag(float, "T", "Default: the provider's own."),
+    "reasoning_effort": flag(str, "E", "Such as low, medium or high."),
+    "price": flag(str, "IN,OUT", "US dollars per million tokens, where not known."),
+    "max_cost": flag(float, "USD", "Stop before spending more. Default, except in bench: 10."),
+    "max_tokens": flag(
+        int, "N", "Stop before using more. Default, with no known price: 2,000,000."
+    ),
+    "max_time": flag(float, "SECONDS", "Stop after this long."),
+}
 
 
-def taking(*groups: type) -> Callable[[Command], Command]:
+def taking(*groups: dict[str, Any]) -> Callable[[Command], Command]:
     """Give a command the groups' flags, which reach it as the keywords of the Python API."""
 
     def decorate(command: Command) -> Command:
@@ -145,7 +134,7 @@ def taking(*groups: type) -> Callable[[Command], Command]:
         added = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
             for group in groups
-            for name, kind in get_annotations(group).items()
+            for name, kind in group.items()
         ]
         functools.update_wrapper(run, command)
         vars(run)["__signature__"] = Signature(sorted([*added, *own], key=lambda p: p.kind))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _USUAL_JOBS = 8
 
 
-@arguments.taking(arguments.Counts, arguments.ModelFlags)
+@arguments.taking(arguments.COUNTS, arguments.MODEL)
 def bench(
     benchmark: Annotated[
         str,

@@ -34,7 +34,7 @@ def export(
         name = chosen_strategy(stored, strategy)
         states = [record.state for record in stored.records if record.strategy == name]
         if not (finished := states.count(State.FINISHED)):
-            raise InputError(f"{run} has no finished attempt of {name}.")
+            raise InputError(f"{run} has no finished attempt of {name}; resume it with `bench`.")
         rows = (sample(name, stored.language, *row) for row in read_programs(database, name))
         lines = (json.dumps(row) + "\n" for row in rows)
         if output:

@@ -23,17 +23,16 @@ def listen(
     ] = None,
 ) -> Exit:
     """Save the problems that the Competitive Companion browser extension sends."""
-    from solidcoder.core.wording import count
+    from solidcoder.core.wording import brief, count
     from solidcoder.readers import listener
     from solidcoder.readers.companion import Posted
     from solidcoder.readers.conditions import with_file_note
-    from solidcoder.readers.findings import excerpt
     from solidcoder.workflows.output import inbox
 
     def take(posted: Posted) -> None:
         path, is_new = inbox.save(folder, posted)
         tests = count(len(posted.problem.examples), "test")
-        _say(f"{excerpt(posted.name)}: {tests if is_new else 'already saved'}")
+        _say(f"{brief(posted.name)}: {tests if is_new else 'already saved'}")
         for note in with_file_note(posted.problem).notes if is_new else ():
             _say(f"  {note}")
         print(inert(str(path)), flush=True)

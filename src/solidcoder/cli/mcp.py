@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from solidcoder.models import ModelKeywords
 
 
-@arguments.taking(arguments.ModelFlags)
+@arguments.taking(arguments.MODEL)
 def mcp(
     root: Annotated[
         list[str] | None, option("DIR", "A further folder that calls may read and write.")

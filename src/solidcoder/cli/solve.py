@@ -1,12 +1,12 @@
 """`solidcoder solve`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from solidcoder.cli import arguments, outlets
-from solidcoder.cli.arguments import option
+from solidcoder.cli.arguments import flag, switch
 from solidcoder.cli.exits import Exit, conclude
 from solidcoder.core import stopping
 
@@ -14,23 +14,19 @@ if TYPE_CHECKING:
     from solidcoder.workflows.solve import SolveRequest
 
 
-class _Flags:
-    output: Annotated[
-        Path | None,
-        option("DIR", "Keep the program, its tests and a transcript here.", "--output", "-o"),
-    ]
-    strategy: Annotated[
-        str | None, option("NAME", arguments.STRATEGIES, values=arguments.strategies)
-    ]
-    start: Annotated[
-        Path | None, option("PROGRAM", "Repair this program, and show the diff.", "--from")
-    ]
-    without: Annotated[list[str] | None, option("S,O,L,I,D", "Parts of solidcoder to switch off.")]
-    language: arguments.Language
-    write: Annotated[bool, typer.Option("--write", help="For module.py::function: apply the diff.")]
+_FLAGS = {
+    "output": flag(
+        Path, "DIR", "Keep the program, its tests and a transcript here.", "--output", "-o"
+    ),
+    "strategy": flag(str, "NAME", arguments.STRATEGIES, values=arguments.strategies),
+    "start": flag(Path, "PROGRAM", "Repair this program, and show the diff.", "--from"),
+    "without": flag(list[str], "S,O,L,I,D", "Parts of solidcoder to switch off."),
+    "language": arguments.Language,
+    "write": switch("--write", "For module.py::function: apply the diff."),
+}
 
 
-@arguments.taking(_Flags, arguments.Counts, arguments.ProblemFlags, arguments.ModelFlags)
+@arguments.taking(_FLAGS, arguments.COUNTS, arguments.PROBLEM, arguments.MODEL)
 def solve(
     context: typer.Context,
     problem: arguments.ProblemSource,

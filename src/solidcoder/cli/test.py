@@ -9,7 +9,7 @@ from solidcoder.cli import arguments
 from solidcoder.cli.exits import Exit, conclude
 
 
-@arguments.taking(arguments.ProblemFlags)
+@arguments.taking(arguments.PROBLEM)
 def replay(
     problem: arguments.ProblemSource,
     program: Annotated[

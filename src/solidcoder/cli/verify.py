@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from solidcoder.cli import arguments
-from solidcoder.cli.arguments import option
+from solidcoder.cli.arguments import flag, switch
 from solidcoder.cli.exits import Exit, complain, conclude
 from solidcoder.core import stopping
 
@@ -14,33 +14,22 @@ if TYPE_CHECKING:
     from solidcoder.workflows.verify import VerifyRequest
 
 
-class _Flags:
-    output: Annotated[
-        Path | None,
-        option("DIR", "Keep the harness and the counterexamples here.", "--output", "-o"),
-    ]
-    harness: Annotated[Path | None, option("FILE", "Your own harness; then no model is asked.")]
-    generator: Annotated[
-        Path | None, option("PROGRAM", "Yours: prints an input, given a seed. No model is asked.")
-    ]
-    reference: Annotated[
-        Path | None, option("PROGRAM", "Your brute force, which gives the right outputs.")
-    ]
-    seconds: Annotated[
-        float | None,
-        option("N", "Search this long for each program. Default: a fixed set of cases."),
-    ]
-    seed: Annotated[int | None, option("N", "Picks the random cases. Default: 0.")]
-    against: Annotated[
-        str | None, option("REV", "For module.py::function: compare with that git revision.")
-    ]
-    write: Annotated[
-        bool, typer.Option("--write", help="For module.py::function: add the pytest file.")
-    ]
-    cluster: arguments.Cluster
+_FLAGS = {
+    "output": flag(Path, "DIR", "Keep the harness and the counterexamples here.", "--output", "-o"),
+    "harness": flag(Path, "FILE", "Your own harness; then no model is asked."),
+    "generator": flag(Path, "PROGRAM", "Yours: prints an input, given a seed. No model is asked."),
+    "reference": flag(Path, "PROGRAM", "Your brute force, which gives the right outputs."),
+    "seconds": flag(
+        float, "N", "Search this long for each program. Default: a fixed set of cases."
+    ),
+    "seed": flag(int, "N", "Picks the random cases. Default: 0."),
+    "against": flag(str, "REV", "For module.py::function: compare with that git revision."),
+    "write": switch("--write", "For module.py::function: add the pytest file."),
+    "cluster": arguments.Cluster,
+}
 
 
-@arguments.taking(_Flags, arguments.ProblemFlags, arguments.ModelFlags)
+@arguments.taking(_FLAGS, arguments.PROBLEM, arguments.MODEL)
 def verify(
     problem: arguments.ProblemSource,
     programs: Annotated[

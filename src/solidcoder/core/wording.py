@@ -18,6 +18,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def brief(text: str, width: int = 60) -> str:
+    """The start of a user's text, as one line that is safe to print."""
+    line = "".join(c if c.isprintable() else "?" for c in " ".join(text[: 4 * width].split()))
+    return line if len(line) <= width else line[: width - 3] + "..."
+
+
 def last_line(text: str, longest: int = 300) -> str:
     """Where a traceback or a log names its cause."""
     return text.strip().rpartition("\n")[2][:longest]

@@ -66,7 +66,9 @@ class Changes:
                     file.flush()
                     os.fsync(file.fileno())
                 if self._file in files and self._file.read_bytes() != self._raw.encode():
-                    raise InputError(f"{self._file} has changed meanwhile, so it is not written.")
+                    raise InputError(
+                        f"{self._file} has changed, so it is not written; apply the diff."
+                    )
         except OSError as error:
             raise InputError(f"Cannot write in {self._project.root}: {error.strerror}.") from None
         return [*reversed(files)]

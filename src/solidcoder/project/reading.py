@@ -95,7 +95,10 @@ def _definition(tree: ast.Module, qualified: str, file: Path) -> tuple[ast.Funct
         hint = f"did you mean {close[0]}?" if close else "name a function, or Class.method"
         raise InputError(f"{file} defines no function {qualified!r} at its top level; {hint}")
     if isinstance(definition, ast.AsyncFunctionDef) or definition.name in ("__init__", "__new__"):
-        raise InputError(f"{qualified} is async or a constructor, and neither is supported.")
+        kind = "async" if isinstance(definition, ast.AsyncFunctionDef) else "a constructor"
+        raise InputError(
+            f"{qualified} is {kind}, which is not supported; name a plain function that calls it."
+        )
     return definition, qualified.rpartition(".")[0] or None
 
 

@@ -37,5 +37,6 @@ def as_module(program: Source, problem: Problem) -> Source:
         return program
     assert problem.function
     if not stubs.signature(replace(problem.function, stub=program.code)):
-        raise InputError(f"{program.path or 'The program'} does not define {project.qualified}.")
+        name = program.path or "The program"
+        raise InputError(f"{name} does not define {project.qualified}; give one that does.")
     return replace(program, code=fitted(program.code, project.source))

@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Problem, Rules
+from solidcoder.core.wording import brief
 from solidcoder.readers.conditions import unsupported
 from solidcoder.readers.fields import parse_json
 from solidcoder.readers.files import MB, naming, read_text
-from solidcoder.readers.findings import MAX_FINDINGS, excerpt
+from solidcoder.readers.findings import MAX_FINDINGS
 from solidcoder.readers.rules import stated_where_usable
 
 SIZE_LIMIT = 16 * MB
@@ -54,7 +55,7 @@ def read_companion(path: Path) -> Problem:
 def parse_companion(text: str | bytes) -> Posted:
     with naming("not a problem from Competitive Companion"):
         task = parse_json(text, _Task)
-    with naming(excerpt(task.name)):
+    with naming(brief(task.name)):
         if task.interactive:
             raise unsupported("interactive")
         examples = tuple(

@@ -8,8 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.wording import first_fault
-from solidcoder.readers.findings import excerpt
+from solidcoder.core.wording import brief, first_fault
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -29,10 +28,10 @@ def parse_yaml(text: str, model: type[M]) -> M:
         table = yaml.safe_load(text)
     except yaml.MarkedYAMLError as error:
         place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"not valid YAML: {place}{excerpt(str(error.problem), 120)}") from None
+        raise InputError(f"not valid YAML: {place}{brief(str(error.problem), 120)}") from None
     # PyYAML lets these through from a value that does not fit its tag, such as a 13th month.
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
-        raise InputError(f"not valid YAML: {excerpt(str(error), 120)}") from None
+        raise InputError(f"not valid YAML: {brief(str(error), 120)}") from None
     if not isinstance(table, dict | None):
         raise InputError("it must hold lines of the form `key: value`")
     with _one_line():

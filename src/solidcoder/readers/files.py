@@ -1,8 +1,10 @@
 """The one place where users' bytes become text."""
 
+import gzip
 import io
 import sys
 import tomllib
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,18 +20,27 @@ TEXT_LIMIT = 1 * MB
 def read_text(path: Path, what: str, *, limit: int = TEXT_LIMIT, allow_empty: bool = False) -> str:
     """Read a UTF-8 file. `what` names it in errors: "problem", "program", "checker"."""
     reach.check(path)
-    subject = f"the {what} {str(path)!r}"
+    with reading(subject := f"the {what} {str(path)!r}"), path.open("rb") as stream:
+        text = _decode(stream, subject, limit)
+    check_text(text, subject, limit=limit, allow_empty=allow_empty)
+    return text
+
+
+@contextmanager
+def reading(subject: str) -> Iterator[None]:
+    """Say in one line why a file cannot be read."""
     try:
-        with path.open("rb") as stream:
-            text = _decode(stream, subject, limit)
+        yield
     except FileNotFoundError:
         raise InputError(f"{subject} does not exist; check the path") from None
     except IsADirectoryError:
         raise InputError(f"{subject} is a folder; name a file") from None
+    except UnicodeDecodeError:
+        raise _not_text(subject) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{subject} is not a whole gzip file; fetch it again") from None
     except OSError as error:
-        raise InputError(f"{subject} cannot be read: {error.strerror}") from None
-    check_text(text, subject, limit=limit, allow_empty=allow_empty)
-    return text
+        raise InputError(f"{subject} cannot be read: {error.strerror or error}") from None
 
 
 def read_toml(path: Path, what: str, *, limit: int = TEXT_LIMIT) -> dict[str, Any]:
@@ -44,10 +55,8 @@ def read_stdin() -> str:
     subject = "the problem on standard input"
     if sys.stdin is None:
         raise InputError(f"{subject} cannot be read: the stream is closed")
-    try:
+    with reading(subject):
         text = _decode(sys.stdin.buffer, subject, TEXT_LIMIT)
-    except OSError as error:
-        raise InputError(f"{subject} cannot be read: {error.strerror}") from None
     check_text(text, subject)
     return text
 
@@ -76,10 +85,7 @@ def _decode(stream: BinaryIO, subject: str, limit: int) -> str:
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise _too_large(subject, limit)
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise _not_text(subject) from None
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
 
 
 def _too_large(subject: str, limit: int) -> InputError:

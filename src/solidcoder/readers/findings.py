@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from solidcoder.core.problem import Example
+from solidcoder.core.wording import brief
 
 MAX_FINDINGS = 500
 _MAX_DOUBTS_SHOWN = 5
@@ -53,15 +54,9 @@ def collect(findings: Iterable[Finding]) -> tuple[tuple[Example, ...], tuple[str
     return tuple(examples), tuple(notes)
 
 
-def excerpt(text: str, width: int = 60) -> str:
-    """The start of a user's text, as one line that is safe to print."""
-    line = "".join(c if c.isprintable() else "?" for c in " ".join(text[: 4 * width].split()))
-    return line if len(line) <= width else line[: width - 3] + "..."
-
-
 def _describe(doubts: list[LeftOut]) -> list[str]:
     notes = [
-        f"Left out the example `{excerpt(doubt.text)}`: {excerpt(doubt.reason, 200)}."
+        f"Left out the example `{brief(doubt.text)}`: {brief(doubt.reason, 200)}."
         for doubt in doubts[:_MAX_DOUBTS_SHOWN]
     ]
     if len(doubts) > _MAX_DOUBTS_SHOWN:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from solidcoder.core.problem import Example
+from solidcoder.core.wording import brief
 from solidcoder.readers import prose, scripts
-from solidcoder.readers.findings import MAX_FINDINGS, Finding, collect, excerpt
+from solidcoder.readers.findings import MAX_FINDINGS, Finding, collect
 from solidcoder.readers.sections import find_pairs, split_sections
 from solidcoder.readers.stub import Stub
 
@@ -16,7 +17,7 @@ def find_examples(text: str, stub: Stub) -> tuple[tuple[Example, ...], tuple[str
     if not findings and (misnamed := prose.read_misnamed(text, stub)):
         name, found = misnamed
         examples, notes = collect(found)
-        return examples, (f"The examples call {excerpt(name)}, taken to mean {stub.name}.", *notes)
+        return examples, (f"The examples call {brief(name)}, taken to mean {stub.name}.", *notes)
     return collect(findings)
 
 

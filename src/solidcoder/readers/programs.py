@@ -9,8 +9,8 @@ from pathlib import Path
 from solidcoder.core import languages, reach, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.program import PYTHON, Program, Source
+from solidcoder.core.wording import brief
 from solidcoder.readers.files import MB, check_text, read_text
-from solidcoder.readers.findings import excerpt
 
 # Comments and strings are matched too, so that nothing inside them is taken for an include.
 _INCLUDE = re.compile(
@@ -64,7 +64,7 @@ def check_alone(program: Source) -> None:
         files = [f"{name}{suffix}", f"{name}/__init__{suffix}", f"{name}/mod{suffix}"]
         if name.startswith(".") or any(os.path.isfile(folder / file) for file in files):
             raise InputError(
-                f"{program.path} imports {excerpt(name)}, and a program must be one file; "
+                f"{program.path} imports {brief(name)}, and a program must be one file; "
                 "paste the module into it."
             )
 
@@ -164,7 +164,7 @@ class _Headers:
         return text
 
     def _refusal(self, wanted: str, reason: str) -> InputError:
-        return InputError(f"{self._subject} cannot be built: `{excerpt(wanted)}` {reason}")
+        return InputError(f"{self._subject} cannot be built: `{brief(wanted)}` {reason}")
 
 
 def _line_of(found: re.Match[str]) -> int:

@@ -26,7 +26,7 @@ def make_rules(base: Rules, **overrides: object) -> Rules:
         base = _open_to_tolerance(base)
     rules = dataclasses.replace(base, **changes)
     if rules.input_file and rules.input_file.lower() == (rules.output_file or "").lower():
-        raise InputError(f"the input and the output cannot both be {rules.input_file}")
+        raise InputError(f"the input and the output cannot both be {rules.input_file}; rename one")
     return rules
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Attack, Example, Function, KeptCase
+from solidcoder.core.wording import brief
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import MB, naming, read_text
-from solidcoder.readers.findings import excerpt
 from solidcoder.readers.listing import Folder
 
 SECRET = "secret"  # the folder of those tests, and the start of their names
@@ -56,7 +56,7 @@ def read_cases(
 
 
 def left_out(folder: Folder, path: Path, reason: str) -> str:
-    return f"Left out {excerpt(str(path.relative_to(folder.root)))}: {reason}."
+    return f"Left out {brief(str(path.relative_to(folder.root)))}: {reason}."
 
 
 def strays(folder: Folder, entries: list[Path]) -> list[str]:
@@ -110,7 +110,9 @@ def by_stem(files: list[Path], suffix: str) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in files:
         if path.suffix.lower() == suffix and found.setdefault(path.stem.lower(), path) != path:
-            raise InputError(f"{str(path)!r} differs from another file only in letter case")
+            raise InputError(
+                f"{str(path)!r} differs from another file only in letter case; rename one"
+            )
     return found
 
 
@@ -162,7 +164,7 @@ def _result(path: Path) -> str:
     if not (_RAISES.fullmatch(text) or (node and syntax.is_literal(node))):
         raise InputError(
             f"the test {str(path)!r} must hold a Python literal (strings in quotes) or "
-            f"`raises SomeError`, not `{excerpt(text)}`"
+            f"`raises SomeError`, not `{brief(text)}`"
         )
     return text
 

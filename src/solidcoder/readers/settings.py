@@ -10,9 +10,9 @@ from solidcoder.core import languages
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Convention, Rules
 from solidcoder.core.program import PYTHON
+from solidcoder.core.wording import brief
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import naming, read_toml
-from solidcoder.readers.findings import excerpt
 from solidcoder.readers.rules import RULE_KEYS, make_rules, one_of, switch
 
 FORMAT = 1
@@ -43,7 +43,7 @@ def read_settings(path: Path) -> Settings:
     table = read_toml(path, "settings file", limit=_SIZE_LIMIT)
     # A newer format is the reason for any unknown key, so it is reported first.
     for key in sorted(table, key=lambda key: key != "format"):
-        with naming(f"{path}: {excerpt(key)}"):
+        with naming(f"{path}: {brief(key)}"):
             _check(key, table[key])
     with naming(path):
         _check_together(table)

@@ -11,6 +11,7 @@ from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase, Problem
 from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample, Finding, Kind
+from solidcoder.core.wording import brief
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
 from solidcoder.search import status
@@ -215,8 +216,7 @@ class Examiner:
     async def _ruling(self, model: Model, shown: Counterexample) -> Ruling:
         if (question := _question(shown)) not in self._rulings:
             self._rulings[question] = ruling = await settle(model, self._problem, shown)
-            case = " ".join(shown.input[:60].split()) + "..." * (len(shown.input) > 60)
-            self._context.listener(Notice(f"  dispute over {case}: {ruling.value}"))
+            self._context.listener(Notice(f"  dispute over {brief(shown.input)}: {ruling.value}"))
         return self._rulings[question]
 
 

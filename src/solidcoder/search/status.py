@@ -6,11 +6,10 @@ from enum import Enum
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Attack, Example
 from solidcoder.core.results import Finding, Kind, Status
-from solidcoder.core.wording import count
+from solidcoder.core.wording import brief, count
 from solidcoder.execution.judge.failures import denial
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.fuzzing.audited import AuditedHarness
-from solidcoder.search.fuzzing.doubts import brief
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
 

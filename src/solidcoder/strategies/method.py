@@ -54,7 +54,7 @@ class Method:
         """Raises InputError for a name or a setting that cannot be used."""
         self._schedule(small=False)
         if language != PYTHON and (names := [n for n in self.passes if n in _READ_PYTHON]):
-            raise InputError(f"{names[0]} looks inside Python code, so it cannot write {language}.")
+            raise InputError(f"{names[0]} looks inside Python code, not {language}; try adaptive.")
 
     def describe(self, *, small: bool) -> str:
         """The strategy with the settings that it uses."""

@@ -81,7 +81,9 @@ def verify_request(
     changes = workspace.changes_for(problem, write=bool(keywords.get("write")))
     problem, sources = with_programs(problem, [read_program(each, language) for each in programs])
     if keywords.get("cluster") is not None and problem.project:
-        raise InputError("A project's files are on this machine, so --cluster cannot be used.")
+        raise InputError(
+            "A project's files are on this machine, so --cluster cannot be used; drop it."
+        )
     if not (problem.statement.strip() or problem.harness or problem.generator):
         raise InputError(f"{no_statement(source_of(given))} Or give --generator or --harness.")
     return VerifyRequest(

@@ -52,7 +52,7 @@ def for_reading(path: Path) -> Iterator[sqlite3.Connection]:
         database.execute("PRAGMA query_only = ON")
         database.execute("BEGIN")
         if not _format_of(database, path) or not _has_attempts(database):
-            raise RunFileError(f"{path} holds no run.")
+            raise RunFileError(f"{path} holds no run; `solidcoder bench` writes one.")
         yield database
 
 
@@ -113,4 +113,4 @@ def _alone(path: Path) -> Iterator[None]:
 
 
 def _not_a_run(path: Path) -> RunFileError:
-    return RunFileError(f"{path} is not a run file, and is left as it is.")
+    return RunFileError(f"{path} is not a run file, and is left as it is; name another.")

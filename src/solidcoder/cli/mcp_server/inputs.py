@@ -71,7 +71,7 @@ def source(given: Code, what: str = "program", *, with_headers: bool = True) -> 
         return read_program(_text(given, what), named, what)
     read = read_program(path := Path(given.path), None, what, with_headers=with_headers)
     if languages.of_suffix(path.suffix) and named not in (None, read.language):
-        raise InputError(f"{path} is {read.language}, and its language is given as {named}.")
+        raise InputError(f"{path} is {read.language}, not {named}; drop `language`.")
     return Source(read.code, given.path, named or read.language)
 
 

@@ -27,7 +27,7 @@ def checked(table: Mapping[str, object]) -> Values:
             if key not in _KEYS:
                 raise _unknown(key)
             if name in values:
-                raise InputError("is given twice.")
+                raise InputError("is given twice; delete one.")
             values[name] = _KEYS[key](value)
         except InputError as error:
             reason = str(error).removeprefix(f"--{key} ")

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator
 
 from solidcoder.core.errors import InputError
+from solidcoder.core.wording import brief
 from solidcoder.readers.fields import YAML_LIMIT, M, parse_yaml
 from solidcoder.readers.files import check_text, naming, read_text
-from solidcoder.readers.findings import excerpt
 from solidcoder.readers.listing import Folder
 
 _CONSTANT = re.compile(r"\{\{([\w.]++)\}\}|\\constant\{([\w.]++)\}")
@@ -117,5 +117,5 @@ def _seconds(text: str, path: Path) -> float:
         return float(text.strip().strip("'\""))
     except ValueError:
         raise InputError(
-            f"{path}: the time limit must be in seconds, such as 1.5, not `{excerpt(text)}`"
+            f"{path}: the time limit must be in seconds, such as 1.5, not `{brief(text)}`"
         ) from None

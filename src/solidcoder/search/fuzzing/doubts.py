@@ -8,6 +8,7 @@ from typing import Any
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example
+from solidcoder.core.wording import brief
 from solidcoder.execution.judge import checker, corruption
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
@@ -131,7 +132,3 @@ def laxity(sandbox: Sandbox, audited: AuditedHarness, doubts: Doubts) -> str | N
 def spread(items: Sequence[Case], most: int) -> list[Case]:
     """Evenly from the last back to the first."""
     return list(items[:: -max(1, -(-len(items) // most))])
-
-
-def brief(text: str) -> str:
-    return " ".join(text[:80].split()) + "..." * (len(text) > 80)

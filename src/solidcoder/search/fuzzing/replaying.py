@@ -38,12 +38,8 @@ def replay(
     expected, detail = excerpt(oracle.wanted(case)), ""
     if isinstance(judgement, Failure):
         shown = judgement.shown
-        verdict, expected, actual, detail = (
-            shown.verdict,
-            shown.expected,
-            shown.actual,
-            shown.detail,
-        )
+        verdict, expected = shown.verdict, shown.expected
+        actual, detail = shown.actual, shown.detail
     else:
         assert isinstance(output, Answer)
         verdict, actual = (

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.core.results import Kind, Search
-from solidcoder.core.wording import count
+from solidcoder.core.wording import brief, count
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import limits_of
 from solidcoder.execution.sandbox.pool import Jobs
@@ -212,9 +212,8 @@ class _Hunt:
                 Verdict.TIME_LIMIT: f"takes over {limits.cpu_seconds:g} s",
                 Verdict.MEMORY_LIMIT: f"takes over {limits.memory_mb} MB",
             }.get(verdict, "overruns the output limit")
-            where = "the largest case"
-            if failure.case.origin is Origin.MUTATED:
-                where = " ".join(failure.shown.input.split())[:80]
+            is_mutant = failure.case.origin is Origin.MUTATED
+            where = brief(failure.shown.input, 80) if is_mutant else "the largest case"
             self.found.notes.append(
                 f"It {what} on {where}; no limit is stated, so that is allowed."
             )

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.results import Counterexample, Kind
+from solidcoder.core.wording import brief
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.search.fuzzing import coverage
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
-from solidcoder.search.fuzzing.doubts import Doubts, brief, spread
+from solidcoder.search.fuzzing.doubts import Doubts, spread
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
@@ -78,10 +79,8 @@ def try_cases(
         if keeps_state is not False and not any(isinstance(j, Failure) for j in judgements):
             judgements = _judged_cold(sandbox, audited, code, oracle, ran, judgements, keeps_state)
         if sanitize_every and not any(isinstance(each, Failure) for each in judgements):
-            sanitizer, deadline = (
-                Sanitizer(sandbox, audited, code, oracle),
-                time.monotonic() + seconds,
-            )
+            sanitizer = Sanitizer(sandbox, audited, code, oracle)
+            deadline = time.monotonic() + seconds
             for index in range(0, len(ran), sanitize_every):
                 sanitized += 1
                 failure = sanitizer.failure(ran[index], _SANITIZED_ALLOWANCE)

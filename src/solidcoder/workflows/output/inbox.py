@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from solidcoder.core.errors import InputError
+from solidcoder.core.wording import brief
 from solidcoder.readers.companion import Posted
-from solidcoder.readers.findings import excerpt
 from solidcoder.workflows.output.problem_files import problem_files
 
 _LONGEST_NAME = 60  # characters, of up to four bytes each
@@ -33,7 +33,7 @@ def save(inbox: Path, posted: Posted) -> tuple[Path, bool]:
     digest = hashlib.sha256(ascii((posted.name, posted.url, files)).encode()).hexdigest()
     mark = f".companion-{digest[:16]}"  # tells a repeat, whatever the user has edited since
     files[mark] = ""
-    title = excerpt(f"{posted.name} {posted.url}", 300)
+    title = brief(f"{posted.name} {posted.url}", 300)
     files["problem.toml"] = f"# {title}\n{files['problem.toml']}"
 
     name = "-".join(re.findall(r"[^\W_]+", posted.name.lower()))[:_LONGEST_NAME].strip("-")

@@ -18,20 +18,12 @@ def print_json(document: dict[str, Any]) -> None:
 
 def solved(result: Result | None, usage: Usage, error: str | None) -> dict[str, Any]:
     """With no result there is no status: a provider's failure is not a wrong answer."""
-    return {
-        "status": result and result.status,
-        "reason": result and result.reason,
-        "code": result and result.code,
-        "language": result and result.language,
-        "tests": [_test(outcome) for outcome in result.tests] if result else [],
+    return _fields(result, "status", "reason", "code", "language") | {
+        "tests": [*map(_test, result.tests)] if result else [],
         "search": asdict(result.search) if result and result.search else None,
         "notes": result.notes if result else [],
-        "diff": result and result.diff,
-        "pytest_file": result and result.pytest_file,
+        **_fields(result, "diff", "pytest_file", "model", "strategy", "stopped"),
         "usage": asdict(usage),
-        "model": result and result.model,
-        "strategy": result and result.strategy,
-        "stopped": result and result.stopped,
         "error": error,
     }
 
@@ -39,15 +31,11 @@ def solved(result: Result | None, usage: Usage, error: str | None) -> dict[str, 
 def verified(found: Verification | None, usage: Usage, error: str | None) -> dict[str, Any]:
     return {
         "programs": [*map(_finding, found.programs)] if found else [],
-        "best": found and found.best,
-        "groups": [asdict(group) for group in found.groups] if found else [],
+        "groups": [*map(asdict, found.groups)] if found else [],
         "harness": asdict(found.harness) if found and found.harness else None,
         "notes": found.notes if found else [],
-        "pytest_file": found and found.pytest_file,
-        "seed": found and found.seed,
+        **_fields(found, "best", "pytest_file", "seed", "model", "stopped"),
         "usage": asdict(usage),
-        "model": found and found.model,
-        "stopped": found and found.stopped,
         "error": error,
     }
 
@@ -62,16 +50,10 @@ def _finding(found: Finding) -> dict[str, Any]:
 
 
 def _test(outcome: Outcome) -> dict[str, Any]:
-    return {
-        "name": outcome.name,
-        "kind": outcome.kind,
-        "passed": outcome.passed,
-        "verdict": outcome.verdict,
-        "input": outcome.input,
-        "expected": outcome.expected,
-        "actual": outcome.actual,
-        "detail": outcome.detail,
-        "cpu_seconds": round(outcome.cpu_seconds, 3),
-        "memory_mb": round(outcome.memory_mb, 1),
-        "checked_cases": outcome.checked_cases,
-    }
+    texts = ("name", "kind", "passed", "verdict", "input", "expected", "actual", "detail")
+    cost = {"cpu_seconds": round(outcome.cpu_seconds, 3), "memory_mb": round(outcome.memory_mb, 1)}
+    return _fields(outcome, *texts, "checked_cases") | cost
+
+
+def _fields(source: object, *names: str) -> dict[str, Any]:
+    return {name: source and getattr(source, name) for name in names}
