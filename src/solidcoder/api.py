@@ -1,7 +1,7 @@
 """The public Python functions."""
 
 from dataclasses import replace
-from typing import TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.wording import in_keywords, keywords_in_errors
@@ -9,7 +9,7 @@ from solidcoder.workflows.request import Given
 from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
 from solidcoder.workflows.verify import Verify, VerifyKeywords, verify_request
 
-R = TypeVar("R", Result, Verification, Finding)
+R = TypeVar("R", bound=Finding | Verification)
 
 
 def solve(problem: Given, **keywords: Unpack[SolveKeywords]) -> Result:
@@ -45,6 +45,6 @@ def _check_names(function: str, unknown: set[str]) -> None:
 
 
 def _reworded(result: R, names: frozenset[str]) -> R:
-    if not isinstance(result, Finding) and result.stopped:
-        result = replace(result, stopped=in_keywords(result.stopped, names))
-    return replace(result, notes=tuple(in_keywords(note, names) for note in result.notes))
+    stopped = getattr(result, "stopped", None)
+    changes: dict[str, Any] = {"stopped": in_keywords(stopped, names)} if stopped else {}
+    return replace(result, notes=tuple(in_keywords(n, names) for n in result.notes), **changes)

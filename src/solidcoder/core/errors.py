@@ -3,8 +3,6 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from solidcoder.core.results import Result, Verification
 
 
@@ -41,11 +39,6 @@ class Interrupted(KeyboardInterrupt):
 
 class BudgetSpent(Exception):
     """Ends a strategy whose next step would overrun a cap. It never reaches the user."""
-
-
-def no_statement(source: "Path | None") -> str:
-    place = source / "statement.md" if source and source.is_dir() else "a folder's statement.md"
-    return f"The problem has no statement; paste it into {place}, and run this again."
 
 
 def needs_extra(what: str, extra: str) -> str:

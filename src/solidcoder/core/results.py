@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase
-from solidcoder.core.program import PYTHON
 from solidcoder.core.usage import Usage
 
 
@@ -56,7 +55,7 @@ class Finding:
     """What may be claimed for one program, by a search alone or by all its tests."""
 
     status: Status
-    reason: str
+    reason: str  # one line: why it has this status
     counterexample: Counterexample | None = None
     search: Search | None = None  # None: no harness was run on it
     notes: tuple[str, ...] = ()
@@ -73,26 +72,21 @@ class Finding:
         return self.status is Status.CHECKED or bool(self.search and self.search.cases)
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, kw_only=True)
+class Result(Finding):
     """The best program of an attempt, and what may be claimed for it."""
 
-    status: Status
     code: str | None
-    reason: str  # one line: why it has this status
+    language: str
     tests: tuple[Outcome, ...]  # every test that this program faced
     usage: Usage
     model: str
     strategy: str
-    stopped: str | None = None  # why the strategy did not run to its end
-    search: Search | None = None
-    harness: Harness | None = None
-    kept_cases: tuple[KeptCase, ...] = ()
-    notes: tuple[str, ...] = ()  # what a reader of the status should know besides
-    diff: str | None = None  # from the program that the run began with
-    pytest_file: str | None = None  # the counterexamples of a function in a repository
-    language: str = PYTHON
-    denied: bool = False  # it is `unchecked` because the sandbox refused it something
+    stopped: str | None  # why the strategy did not run to its end
+    harness: Harness | None
+    kept_cases: tuple[KeptCase, ...]
+    diff: str | None  # from the program that the run began with
+    pytest_file: str | None  # the counterexamples of a function in a repository
 
 
 @dataclass(frozen=True)

@@ -190,15 +190,9 @@ class Examiner:
             return True
         if version.audited.users_reference:  # no model overrules the user's own
             return True
-        disputed = [
-            program
-            for program in programs
-            if program in version.failures and not version.failures[program].by_checker
-        ]
-        for program in sorted(
-            disputed, key=lambda program: len(version.failures[program].case.data)
-        ):
-            failure = version.failures[program]
+        found = [(version.failures[p], p) for p in programs if p in version.failures]
+        disputed = [(failure, program) for failure, program in found if not failure.by_checker]
+        for failure, program in sorted(disputed, key=lambda pair: len(pair[0].case.data)):
             ruling = None
             with self._context.unless_spent():
                 ruling = await self._ruling(model, failure.shown)

@@ -132,10 +132,8 @@ def _for_failure(
     offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
     if failure.may_be_right and trust is not Trust.UPHELD:
         doubt = "but several answers may be right; a checker or a `check` can tell"
-        return (
-            Status.SUSPECT,
-            f"differs from {audited.users_reference or f'{whose} reference'}, {doubt}",
-        )
+        reference = audited.users_reference or f"{whose} reference"
+        return Status.SUSPECT, f"differs from {reference}, {doubt}"
     if failure.by_sanitizer:
         offence = "has undefined behaviour"
     elif failure.by_checker:
@@ -145,11 +143,8 @@ def _for_failure(
     elif kind is Kind.REFERENCE and audited.users_reference:
         offence = f"disagrees with {audited.users_reference}"
     elif kind in (Kind.REFERENCE, Kind.PROPERTY):
-        offence = (
-            f"disagrees with {whose} reference"
-            if kind is Kind.REFERENCE
-            else f"fails {whose} check"
-        )
+        is_check = kind is Kind.PROPERTY
+        offence = f"fails {whose} check" if is_check else f"disagrees with {whose} reference"
         if trust is Trust.DOUBTED:
             return Status.SUSPECT, f"{offence}, and nothing settled who is right"
         return Status.FAILED, offence + (", and lost the dispute" if trust is Trust.UPHELD else "")

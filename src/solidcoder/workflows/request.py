@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, Self, TypedDict
 
 from solidcoder import readers
 from solidcoder.core import languages, reach
@@ -52,14 +52,29 @@ class Request:
     cluster: str | None = None
     uses_harness: bool = True
 
+    @classmethod
+    def of(cls, given: Given | Problem, problem: Problem, keywords: Keywords, **own: Any) -> Self:
+        source = Path(given) if isinstance(given, os.PathLike) and os.path.exists(given) else None
+        write, output = bool(keywords.get("write")), _path(keywords.get("output"))
+        changes = workspace.changes_for(problem, write=write)
+        return cls(
+            problem=problem, source=source, output=output, changes=changes, write=write, **own
+        )
+
+    @property
+    def no_statement(self) -> str:
+        is_folder = self.source and self.source.is_dir()
+        place = f"{self.source}/statement.md" if is_folder else "a folder's statement.md"
+        return f"The problem has no statement; paste it into {place}, and run this again."
+
 
 def read_problem(
     given: Given | Problem, keywords: ProblemKeywords, against: str | None = None
 ) -> Problem:
     """With the user's rules in place of its own."""
-    tests, checker = keywords.get("tests") or (), as_path(keywords.get("checker"))
+    tests, checker = keywords.get("tests") or (), _path(keywords.get("checker"))
     paths = [os.fspath(t) for t in ([tests] if isinstance(tests, str | os.PathLike) else tests)]
-    problem = _load(given, ProjectOptions(as_path(keywords.get("python")), paths, against))
+    problem = _load(given, ProjectOptions(_path(keywords.get("python")), paths, against))
     rules = readers.make_rules(
         problem.rules,
         time_limit=keywords.get("time_limit"),
@@ -118,9 +133,5 @@ def as_text(text: str, what: str, remedy: str | None = None) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def as_path(name: PathName | None) -> Path | None:
+def _path(name: PathName | None) -> Path | None:
     return None if name is None else Path(name)
-
-
-def source_of(given: Given | Problem) -> Path | None:
-    return Path(given) if isinstance(given, os.PathLike) and os.path.exists(given) else None

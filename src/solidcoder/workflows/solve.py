@@ -6,8 +6,8 @@ from typing import Unpack
 
 from solidcoder.core import languages
 from solidcoder.core.diffs import diff
-from solidcoder.core.errors import InputError, no_statement
-from solidcoder.core.events import CallFinished, Notice
+from solidcoder.core.errors import InputError
+from solidcoder.core.events import CallFinished
 from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON, Source
 from solidcoder.core.results import Kind, Result, Status
@@ -19,15 +19,7 @@ from solidcoder.search.context import Context
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.output.folder import program_name
-from solidcoder.workflows.request import (
-    Given,
-    Keywords,
-    Request,
-    as_path,
-    read_problem,
-    read_program,
-    source_of,
-)
+from solidcoder.workflows.request import Given, Keywords, Request, read_problem, read_program
 from solidcoder.workflows.views.terminal import one_line
 from solidcoder.workflows.workflow import Workflow
 
@@ -70,11 +62,8 @@ def solve_request(
     elif not (problem.function or problem.language != PYTHON):
         language = language or defaults.get("language")
     problem = replace(problem, language=languages.named(language or problem.language).name)
-    if not problem.statement.strip():
-        raise InputError(no_statement(source_of(given)))
     method = _method(keywords, None if start or problem.project else defaults.get("strategy"))
-    changes = workspace.changes_for(problem, write=bool(keywords.get("write")))
-    if changes and method.strategy != "adaptive":
+    if problem.project and method.strategy != "adaptive":
         raise InputError("A function in a project needs the adaptive strategy; drop --strategy.")
     method.check(problem.language)
     if start and not method.needs_harness:
@@ -82,19 +71,20 @@ def solve_request(
     if model.embedded and budget.max_time is None and not method.counts:
         budget = replace(budget, max_time=SMALL_MODEL_SECONDS)
     start = start or workspace.own_program(problem)
-    return SolveRequest(
-        problem=problem,
+    request = SolveRequest.of(
+        given,
+        problem,
+        keywords,
         programs=(workspace.as_module(start, problem),) if start else (),
-        source=source_of(given),
-        output=as_path(keywords.get("output")),
-        changes=changes,
-        write=bool(keywords.get("write")),
         budget=budget,
         uses_harness=method.needs_harness,
         method=method,
         model=model,
         harness_model=harness_model if method.needs_harness else None,
     )
+    if not problem.statement.strip():
+        raise InputError(request.no_statement)
+    return request
 
 
 def _method(keywords: SolveKeywords, default: str | None) -> Method:
@@ -117,15 +107,13 @@ class Solve(Workflow[SolveRequest, Result]):
             self._attempt.note(f"Strategy: {request.method.describe(small=model.small)}{limit}.")
             await context.within_budget(request.method.run(self._attempt))
 
-    def apply(self, result: Result) -> None:
-        if not (self.request.write and self.request.changes):
-            return
+    def why_not_write(self, result: Result) -> str | None:
         if result.status in (Status.FAILED, Status.SUSPECT) or result.denied:
-            self._listener(Notice(f"Wrote nothing, because the result is {result.status}."))
-        elif result.stopped and not result.search:  # it may rank first only for want of a test
-            self._listener(Notice("Wrote nothing, because the run ended before it was examined."))
-        else:
-            self.request.changes.write(result, self._listener)
+            return f"the result is {result.status}"
+        # It may rank first only for want of a test.
+        return (
+            "the run ended before it was examined" if result.stopped and not result.search else None
+        )
 
     def has_something(self) -> bool:
         return bool(self._attempt and self._attempt.best)
@@ -135,23 +123,20 @@ class Solve(Workflow[SolveRequest, Result]):
         best, model, examiner = self._attempt.best, self._attempt.model, self._attempt.examiner
         stopped, tests = self._attempt.context.stopped, pytest_file(examiner)
         found = status.of_candidate(best) if best else status.no_program(self._why_none(stopped))
+        notes = (*examiner.notes, *found.notes, *_doubts(self._attempt))
         return Result(
-            status=found.status,
+            **vars(replace(found, notes=notes)),
             code=best.code if best else None,
-            reason=found.reason,
             tests=tuple(best.tests) if best else (),
             usage=model.usage,
             model=model.name,
             strategy=self.request.method.strategy,
             stopped=stopped,
-            search=found.search,
             harness=examiner.harness,
             kept_cases=examiner.kept_cases,
-            notes=(*examiner.notes, *found.notes, *_doubts(self._attempt)),
             diff=self._diff(best.code, tests) if best else None,
             pytest_file=tests,
             language=self.request.problem.language,
-            denied=found.denied,
         )
 
     def _diff(self, code: str, tests: str | None) -> str | None:

@@ -18,7 +18,6 @@ from solidcoder.workflows.request import (
     Request,
     read_problem,
     read_program,
-    source_of,
     with_programs,
 )
 
@@ -29,7 +28,7 @@ def replay_request(
     problem = read_problem(given, keywords)
     problem, programs = with_programs(problem, [read_program(program, None)] if program else [])
     problem = replace(problem, language=programs[0].language)
-    return Request(problem=problem, programs=programs, source=source_of(given))
+    return Request.of(given, problem, {}, programs=programs)
 
 
 async def replay(request: Request) -> list[Outcome]:

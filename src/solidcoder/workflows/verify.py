@@ -8,23 +8,15 @@ from pathlib import Path
 from typing import Unpack
 
 from solidcoder import readers
-from solidcoder.core.errors import InputError, no_statement
-from solidcoder.core.events import Listener
+from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Harness, Problem
 from solidcoder.core.program import Program, Source
 from solidcoder.core.results import Verification
 from solidcoder.core.usage import Usage
-from solidcoder.models import (
-    ModelKeywords,
-    ModelOptions,
-    chosen_budget,
-    chosen_models,
-)
-from solidcoder.project import workspace
+from solidcoder.models import ModelKeywords, ModelOptions, chosen_budget, chosen_models
 from solidcoder.project.regressions import pytest_file
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.search import groups, status
-from solidcoder.search.candidate import Candidate
 from solidcoder.search.candidates import Candidates
 from solidcoder.search.context import Context
 from solidcoder.search.examiner import Effort
@@ -32,11 +24,9 @@ from solidcoder.workflows.request import (
     Given,
     Keywords,
     Request,
-    as_path,
     as_text,
     read_problem,
     read_program,
-    source_of,
     with_programs,
 )
 from solidcoder.workflows.workflow import Workflow
@@ -78,26 +68,24 @@ def verify_request(
         reference=_helper(keywords.get("reference"), language, "reference") or problem.reference,
         harness=_harness(keywords.get("harness")) or problem.harness,
     )
-    changes = workspace.changes_for(problem, write=bool(keywords.get("write")))
     problem, sources = with_programs(problem, [read_program(each, language) for each in programs])
     if keywords.get("cluster") is not None and problem.project:
         raise InputError(
             "A project's files are on this machine, so --cluster cannot be used; drop it."
         )
-    if not (problem.statement.strip() or problem.harness or problem.generator):
-        raise InputError(f"{no_statement(source_of(given))} Or give --generator or --harness.")
-    return VerifyRequest(
-        problem=problem,
+    request = VerifyRequest.of(
+        given,
+        problem,
+        keywords,
         programs=sources,
-        source=source_of(given),
-        output=as_path(keywords.get("output")),
-        changes=changes,
-        write=bool(keywords.get("write")),
         budget=chosen_budget(keywords),
         cluster=keywords.get("cluster"),
         effort=Effort(keywords.get("seed") or 0, keywords.get("seconds")),
         model=_model_needed(problem, keywords),
     )
+    if not (problem.statement.strip() or problem.harness or problem.generator):
+        raise InputError(f"{request.no_statement} Or give --generator or --harness.")
+    return request
 
 
 def _helper(given: Given | Source | None, language: str | None, role: str) -> Program | None:
@@ -122,18 +110,14 @@ def _model_needed(problem: Problem, keywords: ModelKeywords) -> ModelOptions | N
 
 
 class Verify(Workflow[VerifyRequest, Verification]):
-    def __init__(self, request: VerifyRequest, listener: Listener = lambda event: None) -> None:
-        super().__init__(request, listener)
-        self._programs: dict[str, Candidate] = {}
-        self._probed: groups.Probed = {}
-        self._candidates: Candidates | None = None
+    _candidates: Candidates | None = None
 
     async def work(self, context: Context, problem: Problem) -> None:
         request = self.request
         self._candidates = candidates = Candidates(context, problem, request.effort)
-        for number, program in enumerate(request.programs, 1):
-            path = program.path or f"program {number}"
-            self._programs[path] = candidates.enter(program.code, path, program.language)
+        named = {each.path or f"program {n}": each for n, each in enumerate(request.programs, 1)}
+        self._programs = {k: candidates.enter(v.code, k, v.language) for k, v in named.items()}
+        self._probed: groups.Probed = {}
         await context.within_budget(self._try_out(candidates))
         if candidates.hopefuls and not context.stopped:
             async with context.asking(request.model) if request.model else nullcontext():
@@ -149,12 +133,8 @@ class Verify(Workflow[VerifyRequest, Verification]):
         await candidates.examine()
         self._probed = await groups.probe(candidates.examiner, candidates.contenders)
 
-    def apply(self, result: Verification) -> None:
-        if self.request.write and self.request.changes:
-            self.request.changes.write(result, self._listener)
-
     def has_something(self) -> bool:
-        return any(candidate.judged for candidate in self._programs.values())
+        return bool(self._candidates and any(each.judged for each in self._programs.values()))
 
     def result(self) -> Verification:
         assert self._candidates

@@ -43,9 +43,8 @@ class Workflow(ABC, Generic[Q, R]):
     @abstractmethod
     def result(self) -> R: ...
 
-    @abstractmethod
-    def apply(self, result: R) -> None:
-        """Carry out `--write`, once a run that was not interrupted is saved."""
+    def why_not_write(self, result: R) -> str | None:
+        return None
 
     def finish(self) -> R:
         """An error or Ctrl-C is raised with what there is so far as its `result`."""
@@ -107,7 +106,10 @@ class Workflow(ABC, Generic[Q, R]):
         try:
             self._save(result)
             stop.raise_if_asked()
-            self.apply(result)
+            if self.request.write and (reason := self.why_not_write(result)):
+                self._listener(Notice(f"Wrote nothing, because {reason}."))
+            elif self.request.write and self.request.changes:
+                self.request.changes.write(result, self._listener)
             stop.raise_if_asked()
         except (InputError, Interrupted) as error:
             error.result = result

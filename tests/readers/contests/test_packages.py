@@ -10,7 +10,7 @@ from solidcoder.core.problem import Checker, Example
 from solidcoder.core.program import Program
 from solidcoder.execution.judge.compare import outputs_match
 from solidcoder.readers import read_problem
-from solidcoder.readers.overrides import with_rules
+from solidcoder.workflows import request
 
 NEW = "problem_format_version: 2025-09\n"
 TESTS = {"data/sample/1.in": "4\n", "data/sample/1.ans": "2\n"}
@@ -112,7 +112,7 @@ def test_without_its_validator_only_the_answer_is_judged(package, write, command
     other = command("test", root, root / "b.py")
     assert (other.code, f"validator {reason}; give --checker" in other.err) == (2, True)
     checker = write({"c.py": "pass"}) / "c.py"
-    assert with_rules(read_problem(root), None, None, None, checker).notes == ()
+    assert request.read_problem(root, {"checker": checker}).notes == ()
 
 
 @pytest.mark.parametrize(("statement", "code"), [("Halve it.", 1), ("Print any of them.", 2)])

@@ -19,13 +19,7 @@ from solidcoder.core.errors import InputError, SolidcoderError
 from solidcoder.core.events import Notice
 from solidcoder.core.problem import Problem, Rules
 from solidcoder.core.program import PYTHON
-from solidcoder.models import (
-    ModelKeywords,
-    ModelOptions,
-    check_model,
-    chosen_budget,
-    chosen_models,
-)
+from solidcoder.models import ModelKeywords, ModelOptions, check_model, chosen_budget, chosen_models
 from solidcoder.search.examiner import Effort
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.request import ProblemKeywords

@@ -30,9 +30,8 @@ def caught_denial(
     ):
         program.ask(request)
         seen = program.ask(wire.dump({"seen": True})).message.get("value")
+    root = problem.project.root if problem.project else ""
     for each in seen if isinstance(seen, list) else ():
-        if isinstance(each, dict) and is_denial(
-            each, problem.project.root if problem.project else ""
-        ):
+        if isinstance(each, dict) and is_denial(each, root):
             return f"it caught {each.get('denied') or 'the lack of ' + str(each['missing'])}"
     return None

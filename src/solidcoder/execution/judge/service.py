@@ -22,6 +22,7 @@ class Judge:
         self._pool = pool
         self._problem = replace(problem, statement="", attacks=(), harness=None, kept_cases=())
         self._problem = replace(self._problem, secret=(), generator=None, reference=None)
+        self._bare = replace(self._problem, examples=())  # less to send with each job
 
     def in_language(self, language: str) -> "Judge":
         return Judge(self._pool, replace(self._problem, language=language))
@@ -31,26 +32,21 @@ class Judge:
         return await asyncio.gather(*(self._run(code, test) for test in tests))
 
     async def _run(self, code: str, test: Example | Attack) -> Outcome:
-        problem = self._problem
         if isinstance(test, Attack):
-            return await self._pool.run(judge_attack, problem, code, test)
-        return await self._pool.run(judge_example, replace(problem, examples=()), code, test)
+            return await self._pool.run(judge_attack, self._problem, code, test)
+        return await self._pool.run(judge_example, self._bare, code, test)
 
     async def test_guesses(self, code: str, guesses: Iterable[Example]) -> list[Outcome]:
         """As `test`, for tests that a model wrote, on whose inputs a checker may fail."""
-        problem = replace(self._problem, examples=())
-        return await asyncio.gather(
-            *(self._pool.run(judge_guess, problem, code, guess) for guess in guesses)
-        )
+        jobs = (self._pool.run(judge_guess, self._bare, code, guess) for guess in guesses)
+        return await asyncio.gather(*jobs)
 
     async def test_helper(
         self, helper: Function, code: str, guesses: Iterable[Example]
     ) -> list[Outcome]:
         """The guesses are calls of one function inside a program; `code` defines it."""
-        problem = replace(self._problem, examples=())
-        return await asyncio.gather(
-            *(self._pool.run(judge_helper, problem, helper, code, guess) for guess in guesses)
-        )
+        jobs = (self._pool.run(judge_helper, self._bare, helper, code, guess) for guess in guesses)
+        return await asyncio.gather(*jobs)
 
     async def project_tests(self, code: str) -> list[Outcome]:
         """The project's own tests that call the function, where the user has named some."""
@@ -66,13 +62,13 @@ class Judge:
         """The values that the failing run computes, where its input is small enough to follow."""
         if not (given := _traceable_input(failure)):
             return ""
-        return await self._pool.run(trace, replace(self._problem, examples=()), code, given)
+        return await self._pool.run(trace, self._bare, code, given)
 
     async def trace_blocks(self, code: str, failure: Outcome) -> BlockRun:
         """The same run by basic blocks; it has none where it cannot be followed."""
         if not (given := _traceable_input(failure)):
             return BlockRun([])
-        return await self._pool.run(trace_blocks, replace(self._problem, examples=()), code, given)
+        return await self._pool.run(trace_blocks, self._bare, code, given)
 
 
 def _traceable_input(failure: Outcome) -> str:

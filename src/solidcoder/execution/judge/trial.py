@@ -1,6 +1,7 @@
 """One run of an attack against a program."""
 
 import contextlib
+import functools
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -144,15 +145,10 @@ class Trial:
         keys = {case.key for case in [*self.recent][-max(1, calls) :]}
         if not keys <= self.cases.example_keys:
             return False
-        wrong = [
-            example
-            for example in self.problem.examples
-            if judge_example(self.sandbox, self.problem, self.code, example).failed
-        ]
-        failed = AttackInputs(
-            self.sandbox, replace(self.problem, examples=tuple(wrong))
-        ).example_keys
-        return keys.isdisjoint(failed)
+        judged = functools.partial(judge_example, self.sandbox, self.problem, self.code)
+        wrong = tuple(example for example in self.problem.examples if judged(example).failed)
+        failed = AttackInputs(self.sandbox, replace(self.problem, examples=wrong))
+        return keys.isdisjoint(failed.example_keys)
 
     def _tripped_over_the_output(self, script: ScriptEnd) -> bool:
         """`int(run(case))` raises on an output of "-inf", which is the program's doing."""

@@ -56,13 +56,11 @@ class Doubter:
             pinned = [
                 ok and self._needs_no_answer(*it) for ok, it in zip(pinned, judged, strict=True)
             ]
-        slip = ""
+        slip, text_of = "", self._audited.text
         for (case, output), wrong, passed, ok in zip(judged, misses, passes, pinned, strict=True):
             if not slip and not ok and any(passed) and len(wrong) == len(passed):
                 texts = map(self._audited.shown, (wrong[passed.index(True)], output))
-                slip = "{} as well as {} for {}".format(
-                    *map(brief, (*texts, self._audited.text(case)))
-                )
+                slip = "{} as well as {} for {}".format(*map(brief, (*texts, text_of(case))))
         solved = [with_answer(case, output) for case, output in judged]
         common = Counter(c.expected for c in solved if len(c.expected or "") <= _LONGEST_COMMON)
         distinct = list({case.expected: case for case in solved}.values())
@@ -119,13 +117,10 @@ def laxity(sandbox: Sandbox, audited: AuditedHarness, doubts: Doubts) -> str | N
             ]
             if not others and audited.solved:
                 continue
-            others = others[: len(audited.solved)] + spread(
-                others[len(audited.solved) :], _MOST_PROBES
-            )
+            shown, solved = brief(audited.shown(output)), len(audited.solved)
+            others = others[:solved] + spread(others[solved:], _MOST_PROBES)
             if all(doubter.passes([(case, [output])]) == [[True]] for case in others):
-                return (
-                    f"{oracle} accepts {brief(audited.shown(output))} for every case that was tried"
-                )
+                return f"{oracle} accepts {shown} for every case that was tried"
     return None
 
 

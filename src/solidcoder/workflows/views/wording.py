@@ -27,11 +27,8 @@ def interface(problem: Problem) -> str:
         return "stdin to stdout"
     if project := function.project:
         return f"{project.module}.{project.qualified}, run with {project.environment.shown}"
-    return (
-        f"method {function.owner}.{function.name}"
-        if function.owner
-        else f"function {function.name}"
-    )
+    kind = f"method {function.owner}." if function.owner else "function "
+    return kind + function.name
 
 
 def testing(program: str, outcomes: Sequence[Outcome]) -> str:
