@@ -174,7 +174,7 @@ def test_a_transfer_that_cannot_go_on_starts_again(makers, kept, faults):
 def test_a_second_process_waits_and_downloads_nothing(makers):
     target = cached_path(makers.publish())
     target.parent.mkdir(parents=True)
-    (other := filelock.FileLock(f"{target}.lock")).acquire()
+    (other := filelock.FileLock(f"{target}.lock", thread_local=False)).acquire()
 
     def finish(notice):
         assert "Waiting" in notice.text

@@ -5,7 +5,7 @@ huggingface_hub's own downloader blocks a thread that cannot be cancelled, and p
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 from pathlib import Path
@@ -16,7 +16,6 @@ import httpx2
 from solidcoder.core.errors import ProviderError
 from solidcoder.core.events import Listener, Notice, Preparing
 
-_RETRY_WAITS = (1, 2)  # seconds; a try that gets further is not counted
 _REFUSALS = (401, 403, 404, 410, 451)
 _PROGRESS_STEPS = 200  # the most events that one bar sends
 _LOCK_POLL = 0.2  # seconds
@@ -32,8 +31,13 @@ class DownloadRefused(DownloadFailed):
     """The host answered, and will not serve this file."""
 
 
-async def download(url: str, partial: Path, progress: Progress, *, from_hub: bool) -> str | None:
-    """Complete the partial file, and return the SHA-256 that Hugging Face gives for it."""
+async def download(
+    url: str, partial: Path, progress: Progress, waits: Sequence[float] = (), *, from_hub: bool
+) -> str | None:
+    """Complete the partial file, and return the SHA-256 that Hugging Face gives for it.
+
+    A try that gets further is followed by another, and any other after the next of `waits`.
+    """
     from huggingface_hub import constants, utils
 
     if constants.HF_HUB_OFFLINE:
@@ -42,7 +46,7 @@ async def download(url: str, partial: Path, progress: Progress, *, from_hub: boo
     if from_hub:  # the user's token goes to no other host
         headers |= utils.build_hf_headers(library_name="solidcoder")  # type: ignore[attr-defined]
     timeout = httpx2.Timeout(max(30, constants.HF_HUB_DOWNLOAD_TIMEOUT), connect=10)
-    waits, furthest = iter(_RETRY_WAITS), _size(partial)
+    left, furthest = iter(waits), _size(partial)
     with network_settings():
         http = httpx2.AsyncClient(headers=headers, timeout=timeout, follow_redirects=True)
     async with http:
@@ -56,8 +60,8 @@ async def download(url: str, partial: Path, progress: Progress, *, from_hub: boo
             except (httpx2.HTTPError, httpx2.InvalidURL) as error:
                 reason = str(error) or type(error).__name__
             if _size(partial) > furthest:
-                waits, furthest = iter(_RETRY_WAITS), _size(partial)
-            elif (wait := next(waits, None)) is None:
+                left, furthest = iter(waits), _size(partial)
+            elif (wait := next(left, None)) is None:
                 raise DownloadFailed(reason)
             else:
                 await asyncio.sleep(wait)

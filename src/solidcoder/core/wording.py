@@ -32,10 +32,10 @@ def last_line(text: str, longest: int = 300) -> str:
 def first_fault(error: "ValidationError") -> str:
     fault = error.errors(include_url=False, include_input=False)[0]
     reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)[:120]
+    reason = "is missing" if fault["type"] == "missing" else reason
     field = ".".join(map(str, fault["loc"]))[:60]
-    return (
-        f"`{field}` {'is missing' if fault['type'] == 'missing' else reason}" if field else reason
-    )
+    is_predicate = field and reason.startswith(("must ", "is "))
+    return f"`{field}` {reason}" if is_predicate else f"{field}: {reason}".removeprefix(": ")
 
 
 def in_keywords(message: str, keywords: Collection[str]) -> str:

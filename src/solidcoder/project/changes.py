@@ -67,7 +67,7 @@ class Changes:
                     os.fsync(file.fileno())
                 if self._file in files and self._file.read_bytes() != self._raw.encode():
                     raise InputError(
-                        f"{self._file} has changed, so it is not written; apply the diff."
+                        f"{self._file} has changed meanwhile; apply the diff yourself."
                     )
         except OSError as error:
             raise InputError(f"Cannot write in {self._project.root}: {error.strerror}.") from None

@@ -57,7 +57,9 @@ def solve_request(
     if (draft := keywords.get("start")) is not None:
         start = read_program(draft, language or problem.language, with_headers=False)
         if start.path and language and languages.named(language).name != start.language:
-            raise InputError(f"{start.path} is {start.language}, not {language}; drop --language.")
+            raise InputError(
+                f"{start.path} is {start.language}, and --language is {language}; drop it."
+            )
         language = start.language
     elif not (problem.function or problem.language != PYTHON):
         language = language or defaults.get("language")

@@ -68,7 +68,6 @@ def verify_request(
         reference=_helper(keywords.get("reference"), language, "reference") or problem.reference,
         harness=_harness(keywords.get("harness")) or problem.harness,
     )
-    problem, sources = with_programs(problem, [read_program(each, language) for each in programs])
     if keywords.get("cluster") is not None and problem.project:
         raise InputError(
             "A project's files are on this machine, so --cluster cannot be used; drop it."
@@ -77,7 +76,6 @@ def verify_request(
         given,
         problem,
         keywords,
-        programs=sources,
         budget=chosen_budget(keywords),
         cluster=keywords.get("cluster"),
         effort=Effort(keywords.get("seed") or 0, keywords.get("seconds")),
@@ -85,7 +83,8 @@ def verify_request(
     )
     if not (problem.statement.strip() or problem.harness or problem.generator):
         raise InputError(f"{request.no_statement} Or give --generator or --harness.")
-    return request
+    problem, sources = with_programs(problem, [read_program(each, language) for each in programs])
+    return replace(request, problem=problem, programs=sources)
 
 
 def _helper(given: Given | Source | None, language: str | None, role: str) -> Program | None:

@@ -71,7 +71,7 @@ def test_plain_data_crosses_unchanged(value):
 def test_forged_data_is_refused_or_becomes_plain_data(data):
     with contextlib.suppress(ValueError):
         kind = type(decode(data))
-        assert kind.__module__ in sys.stdlib_module_names or kind.__name__ == "Opaque"
+        assert kind.__module__ in sys.stdlib_module_names or kind.__name__ in ("Opaque", "Yielded")
 
 
 def test_awkward_values():

@@ -41,7 +41,7 @@ def test_limits_that_cannot_be_used_only_get_a_note(saved, task):
     ("changes", "message"),
     [
         ({"interactive": True}, "B. Twice Over: interactive problems are not supported"),
-        ({"tests": [{"input": "1"}]}, "tests.0.output: Field required"),
+        ({"tests": [{"input": "1"}]}, "`tests.0.output` is missing"),
         ({"tests": [{"input": "\0", "output": ""}]}, "binary"),
         ({"tests": [{"input": "", "output": ""}] * 501}, "at most 500"),
         ({"timeLimit": "soon"}, "timeLimit"),

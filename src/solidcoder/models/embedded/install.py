@@ -12,6 +12,7 @@ from solidcoder.core.download import DownloadFailed, Progress, download, fetchin
 from solidcoder.core.events import Listener
 from solidcoder.models.catalog import WEIGHTS, KnownModel, format_size
 
+_RETRY_WAITS = (1, 2)  # seconds
 _HASH_BLOCK = 1 << 24
 
 
@@ -62,7 +63,7 @@ async def _gather(model: KnownModel, workspace: Path, listener: Listener) -> dic
 
 async def _fetch(url: str, target: Path, progress: Progress) -> None:
     partial, digest = target.with_name(f"{target.name}.partial"), hashlib.sha256()
-    if published := await download(url, partial, progress, from_hub=True):
+    if published := await download(url, partial, progress, _RETRY_WAITS, from_hub=True):
         with partial.open("rb") as file:
             while block := file.read(_HASH_BLOCK):
                 digest.update(block)
