@@ -1,8 +1,11 @@
 """The public Python functions."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar, Unpack
 
+from solidcoder.core.errors import Interrupted, SolidcoderError
 from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.wording import in_keywords, keywords_in_errors
 from solidcoder.workflows.request import Given
@@ -21,9 +24,8 @@ def solve(problem: Given, **keywords: Unpack[SolveKeywords]) -> Result:
     Raises InputError, ProviderError, SandboxError, or Interrupted for Ctrl-C. The exception's
     `result` holds the best program so far, if there is one. A spent budget raises nothing.
     """
-    _check_names("solve", keywords.keys() - (names := SolveKeywords.__optional_keys__))
-    with keywords_in_errors(names):
-        return _reworded(Solve(solve_request(problem, **keywords)).finish(), names)
+    names = SolveKeywords.__optional_keys__
+    return _run(lambda: Solve(solve_request(problem, **keywords)).finish(), keywords, names)
 
 
 def verify(problem: Given, *programs: Given, **keywords: Unpack[VerifyKeywords]) -> Verification:
@@ -33,18 +35,26 @@ def verify(problem: Given, *programs: Given, **keywords: Unpack[VerifyKeywords])
     `Path`. `language` is that of each program given as text, a generator and a reference too.
     The other keywords are the flags of `solidcoder verify`. It raises as `solve` does.
     """
-    _check_names("verify", keywords.keys() - (names := VerifyKeywords.__optional_keys__))
-    with keywords_in_errors(names):
-        found = _reworded(Verify(verify_request(problem, programs, **keywords)).finish(), names)
-    return replace(found, programs=tuple(_reworded(each, names) for each in found.programs))
+    names, request = VerifyKeywords.__optional_keys__, partial(verify_request, problem, programs)
+    return _run(lambda: Verify(request(**keywords)).finish(), keywords, names)
 
 
-def _check_names(function: str, unknown: set[str]) -> None:
-    if unknown:
-        raise TypeError(f"{function}() got an unexpected keyword argument {min(unknown)!r}")
+def _run(work: Callable[[], R], given: Iterable[str], names: frozenset[str]) -> R:
+    """Whatever it says names keywords, not flags."""
+    if unknown := sorted({*given} - names):
+        raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+    try:
+        with keywords_in_errors(names):
+            return _reworded(work(), names)
+    except (SolidcoderError, Interrupted) as error:
+        error.result = error.result and _reworded(error.result, names)
+        raise
 
 
 def _reworded(result: R, names: frozenset[str]) -> R:
-    stopped = getattr(result, "stopped", None)
-    changes: dict[str, Any] = {"stopped": in_keywords(stopped, names)} if stopped else {}
-    return replace(result, notes=tuple(in_keywords(n, names) for n in result.notes), **changes)
+    changes: dict[str, Any] = {"notes": tuple(in_keywords(note, names) for note in result.notes)}
+    if isinstance(result, Verification):
+        changes["programs"] = tuple(_reworded(each, names) for each in result.programs)
+    if stopped := getattr(result, "stopped", None):
+        changes["stopped"] = in_keywords(stopped, names)
+    return replace(result, **changes)

@@ -170,3 +170,4 @@ def test_a_whole_program_gets_back_what_was_left_out():
     (kept,) = readings(reply, None, program, program)
     assert same(kept, program.replace("1", "2"))
     assert readings(mended := program.replace("1", "2"), None, program, program) == [mended]
+    assert readings(fresh := "# at once\nprint(2)\n", None, program, program) == [fresh]

@@ -157,6 +157,7 @@ def test_stated_rules(text, rules):
         ("Any answer within 0.001 will be accepted.", False),
         ("If you cannot find any such sum, print -1.", False),
         ("Do not print any blank lines.", False),
+        ("If there are multiple answers within the limit, output any of them.", True),
     ],
 )
 def test_several_answers_point_to_the_checker(text, several):
@@ -169,6 +170,11 @@ def test_several_answers_point_to_the_checker(text, several):
         ("An error of up to 0.002 is allowed.", (0.002, 0.002)),
         ("The answer should differ from the jury's by no more than 10^-3.", (1e-3, 1e-3)),
         ("The result must be accurate to within 0.1%.", (1e-3, 0)),
+        ("An error of at most 1e-4 is fine.", (1e-4, 1e-4)),
+        ("Your value must be within 1e-4 of ours.", (1e-4, 1e-4)),
+        ("Precision: 4 decimal places.", (1e-4, 1e-4)),
+        ("Print the mean of those that differ from the target by at most 0.5.", (0, 0)),
+        ("Print the number of results within 0.2 seconds of the record.", (0, 0)),
         ("For values up to 0.5 kg the price is 4.", (0, 0)),
         ("Values within 0.01 of zero are noise.", (0, 0)),
         ("Each reading has an error of at most 0.5. Print their number.", (0, 0)),

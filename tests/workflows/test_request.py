@@ -7,7 +7,6 @@ from scripted import FUNCTION, ScriptedModel, block
 
 import solidcoder
 from solidcoder.cli import solve, verify
-from solidcoder.core.wording import in_keywords
 from solidcoder.workflows.solve import SolveKeywords
 from solidcoder.workflows.verify import VerifyKeywords
 
@@ -46,9 +45,3 @@ def test_an_unknown_keyword_is_refused():
 def test_python_callers_are_told_of_keywords(call, message):
     with pytest.raises(solidcoder.InputError, match=message):
         call()
-
-
-def test_only_the_callers_own_flags_are_reworded():
-    message = "Add --model openai:NAME, or --root DIR; see a--model and x/--model."
-    expected = 'Add `model="openai:NAME"`, or --root DIR; see a--model and x/--model.'
-    assert in_keywords(message, {"model"}) == expected

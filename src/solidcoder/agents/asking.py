@@ -9,6 +9,7 @@ from solidcoder.core import stubs
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.markdown import fenced
 from solidcoder.core.problem import Problem
+from solidcoder.core.wording import last_line
 from solidcoder.models import Model
 
 _EXAMPLES_SHOWN = 5
@@ -59,5 +60,5 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["fenced"] = fenced
+    environment.filters |= {"fenced": fenced, "last_line": last_line}
     return environment

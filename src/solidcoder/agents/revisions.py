@@ -26,7 +26,7 @@ def readings(
     if not (revised and syntax.statements(revised) and syntax.statements(original)):
         return [revised] if revised else []
     if not function:
-        return _script_readings(revised, original)
+        return [_completed_script(revised, original)]
     reply = _Reply(revised, function, original, shown)
 
     def made(others: Sign | None) -> list[str]:
@@ -39,12 +39,11 @@ def readings(
     return [*dict.fromkeys(sparing + made(Sign.NOTHING) + made(Sign.MARK))]
 
 
-def _script_readings(revised: str, original: str) -> list[str]:
-    """A whole program is completed as if it were the body of one function."""
-    old, new = (f"def _():\n{textwrap.indent(text, ' ')}" for text in (original, revised))
-    texts = (_completed(old, new, sign) for sign in (Sign.COMMENT, Sign.MARK))
-    bodies = [re.sub(r"(?m)^ (?=.*\S)", "", text.partition("\n")[2]) for text in texts if text]
-    return [*dict.fromkeys(body.rstrip() + "\n" for body in bodies)] or [revised]
+def _completed_script(revised: str, original: str) -> str:
+    """The gaps that it marks are filled, as if it were the body of one function."""
+    old, new = ("def _():\n" + re.sub(r"(?m)^(?=.*\S)", " ", text) for text in (original, revised))
+    body = (_completed(old, new, Sign.MARK) or new).partition("\n")[2]
+    return re.sub(r"(?m)^ (?=.*\S)", "", body).rstrip() + "\n"
 
 
 def fitted(revised: str, original: str) -> str:

@@ -107,11 +107,9 @@ def _watch(plan: "Plan", store: "Store") -> tuple[str | None, BaseException | No
     from solidcoder.core import blocking
     from solidcoder.workflows.views.terminal import Terminal
 
+    progress = RunProgress(Terminal(stderr=True), plan, store.read())
     try:
-        with (
-            RunProgress(Terminal(stderr=True), plan, store.read()) as progress,
-            stdout_kept_clear(),
-        ):
+        with progress, stdout_kept_clear():
             return blocking.run(runner.run(plan, store, progress, progress.ended)), None
     except InputError:
         raise

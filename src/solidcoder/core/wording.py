@@ -10,7 +10,9 @@ from solidcoder.core.errors import SolidcoderError
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
-_FLAG = re.compile(r"(?<![^\s(])(--[a-z-]*[a-z]|-o)\b(?: ([A-Za-z]+:[A-Z.a-z]*\w|[A-Z]{2,}\b))?")
+_FLAG = re.compile(
+    r"(?<![^\s(])(--[a-z-]*[a-z]|-o)\b(?: ([A-Za-z]+:[A-Z.a-z]*\w|[A-Z]{2,}\b(?!,)))?"
+)
 _RENAMED = {"--from": "start", "-o": "output"}
 
 

@@ -36,7 +36,7 @@ class ModelOptions:
             )
         if self.price is not None and not _is_price(self.price):
             raise InputError(
-                f"--price takes IN,OUT, in US dollars per million tokens, not {self.price}."
+                f"--price takes two rates, in US dollars per million tokens, not {self.price}."
             )
 
     @property

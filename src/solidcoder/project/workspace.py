@@ -7,7 +7,7 @@ from solidcoder.agents.revisions import fitted
 from solidcoder.core import stubs
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Problem
-from solidcoder.core.program import Source
+from solidcoder.core.program import PYTHON, Source
 from solidcoder.project.changes import Changes
 from solidcoder.project.reading import is_written
 
@@ -33,10 +33,10 @@ def own_program(problem: Problem) -> Source | None:
 
 def as_module(program: Source, problem: Problem) -> Source:
     """A program may hold only the function, which then takes its place in the module."""
-    if not (project := problem.project) or program.code == project.source:
+    project, function = problem.project, problem.function
+    if not (project and function) or program.code == project.source or program.language != PYTHON:
         return program
-    assert problem.function
-    if not stubs.signature(replace(problem.function, stub=program.code)):
+    if not stubs.signature(replace(function, stub=program.code)):
         name = program.path or "The program"
         raise InputError(f"{name} does not define {project.qualified}; give one that does.")
     return replace(program, code=fitted(program.code, project.source))

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Problem, Rules
@@ -36,19 +36,18 @@ _SMALL_NUMBER = re.compile(
 _ERROR_BEFORE = re.compile(
     r"(?:\b(?:absolute|relative)\b[^.]{0,40}\b(?:error|precision|inaccuracy|difference|tolerance)"
     r"|\b(?:error|tolerance|precision|accuracy) (?:of|is|up to|at most|less than|not? |does ?n)"
-    r"|\b(?:answers?|results?|outputs?|accurate|correct|accepted)\b[^.]{0,30}\b(?:within|up to)"
-    r"|\bdiffers? from\b[^.]{0,50}\bby\b|誤差|погрешность)"
+    r"|\b(?:answer|result|output|value|accurate|correct)s?\b[^.]{0,30}\b(?:within|up to)"
+    r"|\banswer\b[^.]{0,30}\bdiffers? from\b[^.]{0,50}\bby\b|誤差|погрешность)"
     r"[^.]{0,120}$",
     re.IGNORECASE,
 )
-# An input may have an error too, so the sentence must be about what is judged.
 _ABOUT_THE_ANSWER = re.compile(
-    r"\b(?:answer|result|output|print|return|accept|allow|correct|accurate|absolute|relative)"
-    r"|\btoleran|誤差|погрешность",
-    re.IGNORECASE,
+    r"(?i)\b(?:answer|accept|allow|accurate|absolute|relative|toleran|jury)"
+    r"|\b(?:the|your) (?:result|output)\b|誤差|погрешность"
 )
+_ABOUT_THE_INPUT = re.compile(r"(?i)\b(?:given|input|measure|reading|noise|each other)")
 _PLACES = re.compile(
-    r"\b(?:accurate|correct|precise|precision|accuracy)\b[^.]{0,20}?\b(\d\d?) "
+    r"\b(?:accurate|correct|precise|precision|accuracy)\b[^.]{0,20}?\b(?P<power>\d\d?) "
     r"(?:decimal (?:places|digits)|decimals|digits after)",
     re.IGNORECASE,
 )
@@ -77,15 +76,14 @@ _SEVERAL = re.compile(
     r"(?![^.]{0,30}\bcase\b)"
     r"|\b(?:answer|solution|output|result)s? (?:is|are|may|need) not (?:be |necessarily )?unique"
     r"|\b(?:any|either) (?:of them|one|(?:\w++ )?(?:answer|solution)|(?:valid|correct|such) \w++)\b"
-    r"[^.]{0,50}?\b(?:will be|is) (?:accepted|acceptable|considered|fine)"
-    r"(?![^.]{0,30}\b(?:error|within)\b)|\bany(?: one| of them)? will do\b|\ball are accepted"
+    r"(?![^.]{0,60}\b(?:error|within)\b)[^.]{0,50}?\b(?:will be|is) (?:accept|considered|fine)"
+    r"|\bany(?: one| of them)? will do\b|\ball are accepted"
     r"|\b(?:also|another|other) (?:be )?(?:an? )?(?:valid|correct|accepted|acceptable|possible) "
     r"(?:answer|solution|output|result)s?\b"
     r"|\balso (?:be )?(?:accepted|acceptable|considered correct)\b|\baccepted (?:as well|too)\b"
     r"|どれを出力しても|выведите люб|输出任意",
     re.IGNORECASE,
 )
-_IS_A_TOLERANCE = re.compile(r"(?i)\b(?:within|error)\b")  # "any answer within 0.1 is accepted"
 _EMPHASIS = r"(?:\\\w{1,9}\{|[*_]{1,3})?"
 _THIS_IS = (
     rf"(?<![a-z])this\s+(?:is\s+an?\s+{_EMPHASIS}(?:KIND)[\W_]{{1,6}}(?:problem|task)"
@@ -127,10 +125,7 @@ def with_file_note(problem: Problem) -> Problem:
 def stated_rules(statement: str, base: Rules, *, function: bool) -> tuple[Rules, tuple[str, ...]]:
     """`base` with what the statement says, and notes on what cannot be honoured."""
     any_order = bool(_ANY_ORDER.search(statement))
-    sentences = (found[0] for found in _SEVERAL.finditer(statement))
-    several = any(not _IS_A_TOLERANCE.search(each) for each in sentences) or (
-        any_order and not function
-    )
+    several = bool(_SEVERAL.search(statement)) or (any_order and not function)
     stated = {
         "time_limit": _time_limit(statement),
         "memory_limit": _memory_limit(statement),
@@ -174,27 +169,23 @@ def _amount(text: str) -> float:
 def _tolerance(statement: str, *, is_literal: bool) -> dict[str, float]:
     """Contest judges allow either kind of error, whichever their statements name."""
     text = plain_minus(statement.translate(_SUPERSCRIPTS))
-    for number in islice(_SMALL_NUMBER.finditer(text), _MAX_NUMBERS):
-        before = text[max(0, number.start() - 200) : number.start()]
-        sentence = _sentence(before, text[number.end() : number.end() + 80])
-        if _ERROR_BEFORE.search(before) and _ABOUT_THE_ANSWER.search(sentence):
-            amount = float(number["plain"] or f"{number['factor'] or 1}e-{number['power']}")
-            if number["percent"]:
-                return {"relative_tolerance": amount / 100, "absolute_tolerance": 0}
+    numbers = islice(_SMALL_NUMBER.finditer(text), _MAX_NUMBERS)
+    for found in chain(numbers, islice(_PLACES.finditer(text), _MAX_NUMBERS)):
+        before = text[max(0, found.start() - 200) : found.start()]
+        after = text[found.end() : found.end() + 80]
+        sentence = before.rpartition(".")[2] + found[0] + after.partition(".")[0]
+        parts = {"plain": None, "factor": None, "percent": None} | found.groupdict()
+        amount = float(parts["plain"] or f"{parts['factor'] or 1}e-{parts['power']}")
+        # The task has its own numbers, so a large one must plainly be about the answer.
+        is_likely = (amount <= 1e-3 or found.re is _PLACES) and not _ABOUT_THE_INPUT.search(
+            sentence
+        )
+        is_an_error = found.re is _PLACES or _ERROR_BEFORE.search(before)
+        if is_an_error and (is_likely or _ABOUT_THE_ANSWER.search(sentence)):
             break
     else:
-        for places in islice(_PLACES.finditer(text), _MAX_NUMBERS):
-            before = text[max(0, places.start() - 200) : places.start()]
-            if _ABOUT_THE_ANSWER.search(
-                sentence := _sentence(before, text[places.start() : places.end() + 80])
-            ):
-                amount = float(f"1e-{places[1]}")
-                break
-        else:
-            return {}
+        return {}
+    if parts["percent"]:
+        return {"relative_tolerance": amount / 100, "absolute_tolerance": 0}
     kinds = [kind for kind in ("absolute", "relative") if kind in sentence.lower()] or ["absolute"]
     return {f"{kinds[0]}_tolerance" if is_literal and len(kinds) == 1 else "tolerance": amount}
-
-
-def _sentence(before: str, after: str) -> str:
-    return before.rpartition(".")[2] + after.partition(".")[0]

@@ -8,7 +8,7 @@ from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample, Finding, Kind, Status
 from solidcoder.execution.judge.failures import denial
 
-_STANDING = {Status.FAILED: -2, Status.SUSPECT: -1}
+_PENALTY = {Status.FAILED: -2, Status.SUSPECT: -1}
 
 
 @dataclass
@@ -107,7 +107,7 @@ class Candidate:
             bool(self.differences),
             self.compiles,
             sum(outcome.passed for outcome in self.outcomes_on(Example)),
-            _STANDING.get(found.status, 0),
+            _PENALTY.get(found.status, 0),
             -sum(outcome.failed for outcome in self.outcomes_on(Attack)),
             self.checked_cases > 0 or found.status is Status.CHECKED,
             not found.is_slow,

@@ -104,7 +104,7 @@ class Solve(Workflow[SolveRequest, Result]):
         request, seconds = self.request, self.request.budget.max_time
         start = request.programs[0].code if request.programs else None
         async with context.asking(request.model, request.harness_model) as model:
-            self._attempt = Attempt(context, replace(problem, secret=()), start=start)
+            self._attempt = Attempt(context, problem, start=start)
             limit = f", for at most {seconds:g} s" if seconds else ""
             self._attempt.note(f"Strategy: {request.method.describe(small=model.small)}{limit}.")
             await context.within_budget(request.method.run(self._attempt))

@@ -77,6 +77,7 @@ class Workflow(ABC, Generic[Q, R]):
         request, problem = self.request, self.request.problem
         if self._folder and request.uses_harness:
             problem = self._folder.with_earlier_cases()
+        problem = replace(problem, secret=()) if self.writes_a_program else problem
         self._emit(ProblemRead(problem))
         with open_context(self._emit, request.budget, request.cluster) as context:
             await check_problem(context.pool, problem)

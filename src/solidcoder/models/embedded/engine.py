@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from solidcoder.core.errors import ProviderError
+from solidcoder.core.wording import last_line
 from solidcoder.models.embedded.machine import usable_cores
 from solidcoder.models.endpoint import Endpoint
 
@@ -58,6 +59,5 @@ async def run_engine(name: str, path: Path) -> AsyncIterator[Endpoint]:
 def _reason(log: IO[bytes]) -> str:
     """llama.cpp's first error is the telling one; failing that, the end of a traceback."""
     log.seek(0)
-    lines = log.read().decode(errors="replace").strip().splitlines() or [""]
-    errors = (line.partition("error loading model: ")[2] for line in lines)
-    return next(filter(None, errors), lines[-1])
+    text = log.read().decode(errors="replace")
+    return text.partition("error loading model: ")[2].partition("\n")[0] or last_line(text)

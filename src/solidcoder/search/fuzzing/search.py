@@ -187,9 +187,7 @@ class _Hunt:
                 found.unrepeatable = found.unrepeatable or smallest
             return False
         found.failures = len(failures)
-        found.behaviour |= {
-            failure.shown.input: behaviour_of(failure.shown) for failure in failures
-        }
+        found.behaviour |= {each.shown.input: behaviour_of(each.shown) for each in failures}
         crashes = sum(failure.shown.kind is Kind.CRASH for failure in failures)
         found.crashed_on_all = crashes == tried.ran == found.search.cases
         return True

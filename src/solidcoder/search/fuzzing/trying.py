@@ -104,9 +104,8 @@ def try_cases(
             shown = (audited.text(case), audited.shown(output.value()))
             tried.broke_on = " giving ".join(map(brief, shown))
         if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
-            tried.unchecked[audited.text(case)] = normalized(
-                "" if output.raised else audited.shown(output.value())
-            )
+            text = "" if output.raised else audited.shown(output.value())
+            tried.unchecked[audited.text(case)] = normalized(text)
     tried.seconds = time.monotonic() - began
     return tried
 
