@@ -8,7 +8,7 @@ from solidcoder.agents import replies
 from solidcoder.core import stubs
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.markdown import fenced
-from solidcoder.core.problem import Problem
+from solidcoder.core.problem import Function, Problem
 from solidcoder.core.wording import last_line
 from solidcoder.models import Model
 
@@ -31,8 +31,7 @@ def render(template: str, problem: Problem, **context: object) -> str:
     unstated = [
         example
         for example in short[:_EXAMPLES_SHOWN]
-        if (_squeezed(example.input) not in told or _squeezed(example.output) not in told)
-        and not (problem.project and example.name.startswith("doctest-"))
+        if _squeezed(example.input) not in told or _squeezed(example.output) not in told
     ]
     context |= {
         "problem": problem,
@@ -43,7 +42,8 @@ def render(template: str, problem: Problem, **context: object) -> str:
         "example": short[0] if short else None,
         "unstated_examples": unstated,
     }
-    return _templates().get_template(f"{template}.md.j2").render(context).strip()
+    templates = _templates((function or Function).prompts)
+    return templates.get_template(f"{template}.md.j2").render(context).strip()
 
 
 def _squeezed(text: str) -> str:
@@ -52,9 +52,11 @@ def _squeezed(text: str) -> str:
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def _templates(first: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "prompts"),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(package, "prompts") for package in (first, Function.prompts)]
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -71,10 +71,10 @@ def choose_block(reply: str, name: str | None, language: str = PYTHON) -> str | 
 
 def _defines(code: str, name: str) -> bool:
     if (tree := syntax.parse(code)) is None:
-        return bool(re.search(rf"\bdef {re.escape(name)}\b", code))
+        return bool(re.search(rf"\b(def|class) {re.escape(name)}\b", code))
     if any(isinstance(s, ast.Assign) and name in syntax.names_bound(s) for s in tree.body):
         return True
-    functions = [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and n.name == name]
+    functions = [n for n in ast.walk(tree) if isinstance(n, syntax.Definition) and n.name == name]
     return any(not _is_placeholder(s) for function in functions for s in function.body)
 
 
@@ -84,10 +84,6 @@ def _is_placeholder(statement: ast.stmt) -> bool:
 
 
 def answer_in(reply: str, problem: Problem) -> str | None:
-    if (function := problem.function) and function.project:  # its module has all that it needs
-        code = choose_block(reply, function.name)
-        root = function.owner or function.name
-        return code and without_demonstration(_with_signature(code, function), root)
     if problem.language == PYTHON:
         return program_in(reply, problem.function)
     return choose_block(reply, None, problem.language)
@@ -103,23 +99,25 @@ def program_in(reply: str, function: Function | None) -> str | None:
         return pieces.with_helpers(pieces.with_entry_point(code, blocks), blocks)
     code = without_demonstration(_with_signature(code, function), function.owner or function.name)
     code = pieces.with_helpers(code, blocks)
-    return syntax.with_what_it_needs(code, function.stub, stubs.support(function))
+    return syntax.with_what_it_needs(code, function.offered, stubs.support(function))
 
 
 def _with_signature(code: str, function: Function) -> str:
     """Complete a reply that gives only the body, or a method without its class."""
     body, definition = syntax.statements(code), stubs.signature(function)
     if definition and body and isinstance(body[-1], ast.Return):
-        head = f"def {function.name}({ast.unparse(definition.args)}):\n"
+        keyword = "async def" if isinstance(definition, ast.AsyncFunctionDef) else "def"
+        head = f"{keyword} {function.name}({ast.unparse(definition.args)}):\n"
         code = head + textwrap.indent(code, "    ")
         body = syntax.statements(code)
-    methods = [s for s in body if isinstance(s, ast.FunctionDef) and s.name == function.name]
+    methods = [s for s in body if isinstance(s, syntax.Routine) and s.name == function.name]
+    is_static = bool(definition and syntax.marks(definition) & {"staticmethod", "classmethod"})
     takes_self = [a.arg for method in methods[:1] for a in method.args.args[:1]] == ["self"]
-    if function.owner and methods and (takes_self or function.project):
+    if function.owner and methods and (takes_self or is_static):
         imports = [
             ast.unparse(s) + "\n" for s in body if isinstance(s, ast.Import | ast.ImportFrom)
         ]
-        members = [syntax.text_of(s, code) for s in body if isinstance(s, ast.FunctionDef)]
+        members = [syntax.text_of(s, code) for s in body if isinstance(s, syntax.Routine)]
         members_text = textwrap.indent("\n".join(members), "    ")
         return f"{''.join(imports)}class {function.owner}:\n{members_text}"
     return code

@@ -1,10 +1,9 @@
 """What is to be solved, and the tests that a program for it faces."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from solidcoder.core.program import PYTHON, Program
-from solidcoder.core.project import ProjectFunction
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,22 @@ class Function:
     name: str
     stub: str
     owner: str | None = None  # the class of a method, such as "Solution"
-    project: ProjectFunction | None = None  # of a function in a user's repository
+
+    prompts: ClassVar[str] = "solidcoder.agents"  # the package whose prompts come first
+
+    @property
+    def title(self) -> str:
+        return f"method {self.owner}.{self.name}" if self.owner else f"function {self.name}"
+
+    @property
+    def offered(self) -> str:
+        """The text from which a program may take the imports and helpers that it lacks."""
+        return self.stub
+
+    @property
+    def has_own_tests(self) -> bool:
+        """Besides the problem's examples."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -132,7 +146,3 @@ class Problem:
     language: str = PYTHON  # of the programs that answer it
     generator: Program | None = None  # the user's, in place of the harness's `generate`
     reference: Program | None = None  # likewise
-
-    @property
-    def project(self) -> ProjectFunction | None:
-        return self.function.project if self.function else None

@@ -25,10 +25,10 @@ def support(function: Function) -> list[ast.stmt]:
         tries_it = {wanted, "__name__"} & syntax.names_used(statement)
         return bool(syntax.names_bound(statement)) and not tries_it
 
-    return [statement for statement in syntax.statements(function.stub) if supports(statement)]
+    return [statement for statement in syntax.statements(function.offered) if supports(statement)]
 
 
-def has_no_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+def has_no_body(function: syntax.Routine) -> bool:
     return all(map(_is_placeholder, function.body))
 
 
@@ -41,14 +41,13 @@ def unfinished(function: Function) -> list[str]:
     return [name for name, s in last.items() if name != function.name and has_no_body(s)]
 
 
-def signature(function: Function) -> ast.FunctionDef | None:
+def signature(function: Function) -> syntax.Routine | None:
     scope = syntax.statements(function.stub)
     if function.owner:
         classes = [s for s in scope if isinstance(s, ast.ClassDef) and s.name == function.owner]
         scope = classes[-1].body if classes else []
-    found = [s for s in scope if isinstance(s, ast.FunctionDef) and s.name == function.name]
-    is_property = function.project and function.project.is_property  # its setter has its name too
-    return found[0 if is_property else -1] if found else None
+    found = [s for s in scope if isinstance(s, syntax.Routine) and s.name == function.name]
+    return next((s for s in reversed(found) if not syntax.marks(s) & {"setter", "deleter"}), None)
 
 
 def promises_a_container(function: Function) -> bool:
@@ -149,7 +148,7 @@ def entry_point(
     return None
 
 
-def _parameters(function: ast.FunctionDef) -> list[str]:
+def _parameters(function: syntax.Routine) -> list[str]:
     names = [parameter.arg for parameter in function.args.posonlyargs + function.args.args]
     return names[1:] if names[:1] in (["self"], ["cls"]) else names
 

@@ -7,7 +7,8 @@ import symtable
 import warnings
 from collections.abc import Sequence, Set
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Routine = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Routine | ast.ClassDef
 BUILTINS = frozenset(dir(builtins))
 _MAX_DEPTH = 100  # well within what ast.unparse, which recurses, can write back
 _MAX_INT_BITS = 14_000  # Python refuses to print more than 4,300 digits
@@ -130,6 +131,14 @@ def names_reached(names: Set[str], body: Sequence[ast.stmt]) -> set[str]:
         waiting = [s for s in waiting if s.name not in reached]
         reached.update(*map(names_needed, found))
     return reached
+
+
+def marks(definition: Definition) -> set[str]:
+    """The last word of each decorator, such as "setter"."""
+    named = (
+        mark.func if isinstance(mark, ast.Call) else mark for mark in definition.decorator_list
+    )
+    return {getattr(mark, "attr", getattr(mark, "id", "")) for mark in named}
 
 
 def is_future_import(statement: ast.stmt) -> bool:

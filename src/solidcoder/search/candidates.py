@@ -54,7 +54,7 @@ class Candidates:
         if unseen and (failure := await self._judge_of(candidate).load_failure(candidate.code)):
             self._record(candidate, [failure])
         await self.face(candidate, [*self.problem.examples, *self.suite])
-        if first_time and (outcomes := await self.judge.project_tests(candidate.code)):
+        if first_time and (outcomes := await self.judge.own_tests(candidate.code)):
             self._record(candidate, outcomes)
         candidate.judged = True
 

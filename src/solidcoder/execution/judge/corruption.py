@@ -7,7 +7,6 @@ from enum import Enum
 from typing import Any, TypeVar
 
 from solidcoder.core.problem import Rules
-from solidcoder.execution.sandbox.guest.values import Expression
 
 T = TypeVar("T")
 
@@ -97,8 +96,6 @@ def corrupt(value: Any, change: Change) -> Any:
     if isinstance(value, dict):
         change = Change.FIRST_UP if change is Change.LONGER else change
         return dict(zip(value or [0], _corrupt_items(list(value.values()), change), strict=False))
-    if isinstance(value, Expression):
-        return Expression(_corrupt_expression(value.text, change))
     if hasattr(value, "imag"):  # any other number
         return value + change.value
     if isinstance(value, range):
@@ -106,15 +103,6 @@ def corrupt(value: Any, change: Change) -> Any:
     if hasattr(value, "count"):  # a list, a tuple or a deque
         return type(value)(_corrupt_items(list(value), change))
     return 0 if value is None else value
-
-
-def _corrupt_expression(text: str, change: Change) -> str:
-    """Change a number or a truth value among an object's arguments, or else a word."""
-    found = list(re.finditer(r"\b(?:[0-9]{1,100}|True|False)\b", text))
-    if not (found := found or list(re.finditer(r"(?<=')\w+(?=')", text))):
-        return text
-    token = found[0 if change is Change.FIRST_UP else -1]
-    return text[: token.start()] + _corrupt_token(token[0], change) + text[token.end() :]
 
 
 def _corrupt_items(items: list[Any], change: Change) -> list[Any]:

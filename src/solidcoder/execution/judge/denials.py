@@ -21,7 +21,7 @@ def caught_denial(
     """Make a call that ended in this verdict once more, and say what it was denied on the way."""
     if not problem.function or verdict not in (Verdict.WRONG_ANSWER, Verdict.RUNTIME_ERROR):
         return None
-    if not (problem.project or _CATCHES.search(code)):
+    if not _CATCHES.search(code):
         return None
     target, seen = replace(Target.of(problem.function), watch="denials"), None
     with (
@@ -30,8 +30,7 @@ def caught_denial(
     ):
         program.ask(request)
         seen = program.ask(wire.dump({"seen": True})).message.get("value")
-    root = problem.project.root if problem.project else ""
     for each in seen if isinstance(seen, list) else ():
-        if isinstance(each, dict) and is_denial(each, root):
+        if isinstance(each, dict) and is_denial(each):
             return f"it caught {each.get('denied') or 'the lack of ' + str(each['missing'])}"
     return None

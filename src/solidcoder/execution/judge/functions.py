@@ -10,16 +10,13 @@ from typing import Any
 from solidcoder.core import stubs, syntax
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Function
-from solidcoder.core.project import ProjectFunction
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, check_limits
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.limits import Limits
-from solidcoder.execution.sandbox.policy import Policy
 from solidcoder.execution.sandbox.scripts import Raised, is_denial, parse_message
 
-IMPORT_SECONDS = 30.0
 # What LeetCode puts in scope. `builtins` comes last so that `pow` is not math's.
 LEETCODE_PRELUDE = """\
 import bisect, collections, copy, functools, heapq, itertools
@@ -50,13 +47,10 @@ class Target:
     owner_required: bool = False  # otherwise a plain function will do in place of the method
     shapes: dict[str, str | None] = field(default_factory=dict)
     watch: str | None = None
-    project: ProjectFunction | None = None
     guessed_inputs: list[str] = field(default_factory=list)  # then a program may use any name
 
     @staticmethod
     def of(function: Function) -> "Target":
-        if function.project:
-            return Target(function.name, project=function.project)
         prelude = LEETCODE_PRELUDE if function.owner == "Solution" else ""
         support = stubs.support(function)
         futures = [s for s in support if syntax.is_future_import(s)]
@@ -69,7 +63,7 @@ class Target:
         return replace(target, guessed_inputs=stubs.guessed_inputs(function))
 
     def task(self, code: str) -> wire.Message:
-        task = {"mode": "function", "source": code, **vars(self), "project": address(self.project)}
+        task = {"mode": "function", "source": code, **vars(self)}
         inputs = self.guessed_inputs
         if inputs and (own := stubs.entry_point(inputs, syntax.statements(code))):
             task |= {"defined_as": own[0].name, "owner": own[1], "owner_required": bool(own[1])}
@@ -107,8 +101,8 @@ class Answer:
 class FunctionProgram:
     """A loaded program. Its time limit is for all calls together, unless `allow` renews it."""
 
-    def __init__(self, child: Child, limits: Limits, working_folder: str = "") -> None:
-        self._child, self._limits, self._working_folder = child, limits, working_folder
+    def __init__(self, child: Child, limits: Limits) -> None:
+        self._child, self._limits = child, limits
         self.renewed = False
 
     def allow(self, cpu_seconds: float) -> None:
@@ -131,32 +125,19 @@ class FunctionProgram:
         answer = Answer(payload)
         # Here, so that no test takes the sandbox's exception for the one that it expects.
         is_doubtful = payload.startswith((b'{"denied"', b'{"missing"'))
-        if is_doubtful and answer.raised and is_denial(answer.message, self._working_folder):
+        if is_doubtful and answer.raised and is_denial(answer.message):
             raise ProgramFailed(Verdict.DENIED, answer.raised.traceback)
         return answer
-
-
-def address(project: ProjectFunction | None) -> wire.Message | None:
-    """What a child needs to know to import a project's module."""
-    if not project:
-        return None
-    left_out = {"source", "earlier", "environment", "readable", "links"}
-    fields = {name: value for name, value in vars(project).items() if name not in left_out}
-    return fields | {"packages": project.environment.packages}
 
 
 @contextmanager
 def load_function(
     sandbox: Sandbox, target: Target, code: str, limits: Limits, cost: Cost
 ) -> Iterator[FunctionProgram]:
-    with sandbox.start(target.task(code), limits, Policy.at(target.project)) as child:
-        program = FunctionProgram(child, limits, target.project.root if target.project else "")
+    with sandbox.start(target.task(code), limits) as child:
+        program = FunctionProgram(child, limits)
         try:
-            if target.project:  # a project's imports are no part of the function's time
-                program.allow(IMPORT_SECONDS)
             program.answer().value()
-            if target.project:
-                program.allow(limits.cpu_seconds)
             yield program
         finally:
             cost.add(child.end())

@@ -1,7 +1,6 @@
 """Is this result of a function the expected one? Unless more is stated, rounding may differ."""
 
 import itertools
-import re
 from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
@@ -11,12 +10,10 @@ from solidcoder.core.problem import Rules
 from solidcoder.execution.judge.compare import side_by_side
 from solidcoder.execution.judge.excerpts import show
 from solidcoder.execution.sandbox.guest.sameness import same
-from solidcoder.execution.sandbox.guest.values import Expression
 
 ROUNDING = 1e-12  # relative: some thousands of operations on doubles
 _ROUNDED_DECIMALS, _ROUNDED_DIGITS = 5, 3
 _CHARACTERS_SEEN = 200
-_WRITTEN_FLOAT = re.compile(r"\b\d++(?:\.\d++(?:e[-+]\d++)?|e[-+]\d++)")
 
 
 def values_match(expected: Any, actual: Any, rules: Rules, noise: float = 0.0) -> bool:
@@ -79,8 +76,6 @@ def _numbers_in(value: Any) -> Iterator[float]:
         yield value
     elif isinstance(value, complex):
         yield from (value.real, value.imag)
-    elif isinstance(value, Expression):
-        yield from map(float, _WRITTEN_FLOAT.findall(value.text))
     elif isinstance(value, list | tuple | set | frozenset | deque | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _numbers_in(item)

@@ -10,7 +10,6 @@ from solidcoder.execution.judge.attacks import judge_attack
 from solidcoder.execution.judge.blocks import BlockRun, trace_blocks
 from solidcoder.execution.judge.examples import judge_example, judge_loading
 from solidcoder.execution.judge.guesses import judge_guess, judge_helper
-from solidcoder.execution.judge.project_tests import run_project_tests
 from solidcoder.execution.judge.tracing import trace
 from solidcoder.execution.sandbox.pool import Jobs
 
@@ -48,11 +47,9 @@ class Judge:
         jobs = (self._pool.run(judge_helper, self._bare, helper, code, guess) for guess in guesses)
         return await asyncio.gather(*jobs)
 
-    async def project_tests(self, code: str) -> list[Outcome]:
-        """The project's own tests that call the function, where the user has named some."""
-        if not (project := self._problem.project) or not project.tests:
-            return []
-        return await self._pool.run(run_project_tests, project, code)
+    async def own_tests(self, code: str) -> list[Outcome]:
+        """Those that the subject has besides its examples."""
+        return []
 
     async def load_failure(self, code: str) -> Outcome | None:
         """What can be told with no test: does it compile, and define the function?"""

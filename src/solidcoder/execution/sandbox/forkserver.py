@@ -22,7 +22,6 @@ _BOOT = (
     "from solidcoder.execution.sandbox.guest.server import main; main()"
 )
 _ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONCOERCECLOCALE": "0",
     "OPENBLAS_NUM_THREADS": "1",
@@ -46,7 +45,7 @@ class ForkServer:
             "slots": backend.slots,
             "seccomp": backend.seccomp.hex(),
             "packages": [] if wanted.python else runtime.package_folders(),
-            "for_project": bool(wanted.python),
+            "guest": wanted.guest,
             "executes": wanted.executes,
             "spawns": wanted.spawns,
             "native_server": wanted.native_server,
@@ -59,7 +58,9 @@ class ForkServer:
             stdout=subprocess.DEVNULL,
             stderr=self._log,
             pass_fds=[theirs.fileno(), *backend.descriptors],
-            env=_ENVIRONMENT | runtime.library_variables(),
+            env=_ENVIRONMENT
+            | runtime.library_variables()
+            | {"PYTHONHASHSEED": str(wanted.hash_seed)},
             cwd="/",
         )
         theirs.close()

@@ -1,9 +1,6 @@
 """What a child may do beyond the least. Each policy has a fork server of its own."""
 
-import os
 from dataclasses import dataclass
-
-from solidcoder.core.project import ProjectFunction
 
 
 @dataclass(frozen=True)
@@ -15,15 +12,8 @@ class Policy:
     python: str = ""  # a project's interpreter
     listable: tuple[str, ...] = ()  # folders whose names it may read, as an import must
     links: tuple[str, ...] = ()  # that it may follow, to what it may read anyway
-
-    @staticmethod
-    def at(project: ProjectFunction | None) -> "Policy":
-        if not project:
-            return PLAIN
-        environment = project.environment
-        readable = (*environment.libraries, *environment.packages, *project.readable)
-        listable = (project.root, *filter(os.path.isdir, environment.editable))
-        return Policy(readable, python=environment.python, listable=listable, links=project.links)
+    guest: str = ""  # a module whose `run` serves the tasks whose mode is its name
+    hash_seed: int = 0
 
 
 PLAIN = Policy()

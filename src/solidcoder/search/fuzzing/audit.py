@@ -15,7 +15,6 @@ from solidcoder.execution.judge.results import noise_in_example
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import wire
 from solidcoder.execution.sandbox.guest.harness import PARTS
-from solidcoder.execution.sandbox.guest.values import Expression
 from solidcoder.execution.sandbox.scripts import Raised
 from solidcoder.search.fuzzing import variety
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Flaw, Origin, with_answer
@@ -57,8 +56,6 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
         known = _examples_as_cases(harness, problem)
-        if audited.project:  # a library's function is general, and a harness may test a part of it
-            known = [item for item in known if _is_covered(harness, item)]
         in_place = _in_place(harness, problem, known)
     solved = [item for item in known if _shows_the_output(problem, item, in_place)]
     outputs = [_output(problem, item) for item in solved]
@@ -70,14 +67,10 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         solved=tuple(map(with_answer, (item.case for item in solved), outputs)),
         in_place=in_place,
         wants_container=not in_place and _wants_container(problem, outputs),
-        defaults=stubs.literal_defaults(problem.function)
-        if problem.function and not audited.project
-        else (),
+        defaults=stubs.literal_defaults(problem.function) if problem.function else (),
     )
     with HarnessProcess(sandbox, audited) as harness:
-        against = _Auditor(
-            harness, Comparer(sandbox, audited, harness), audited, known
-        ).contradictions()
+        against = _Auditor(harness, Comparer(sandbox, audited), audited, known).contradictions()
     if problem.reference and (flaw := against.get("reference")):  # they asked for this very one
         evidence = " ".join(flaw.evidence.split())
         evidence = evidence if len(evidence) < 300 else f"{evidence[:140]} ... {evidence[-140:]}"
@@ -102,11 +95,6 @@ def _examples_as_cases(harness: HarnessProcess, problem: Problem) -> list[_Known
                 is_output = reading.is_result or bool(reading.is_argument)
                 known.append(_Known(example, case, is_output, reading.is_argument[:1]))
     return known
-
-
-def _is_covered(harness: HarnessProcess, item: _Known) -> bool:
-    reply = harness.ask("vet", json.loads(item.case.data))
-    return "invalid" not in reply and not trouble(reply)
 
 
 def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) -> tuple[int, ...]:
@@ -134,7 +122,7 @@ def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) ->
     definition = stubs.signature(problem.function)
     if cases and definition and definition.returns and ast.unparse(definition.returns) == "None":
         arguments = enumerate(cases[0].value)
-        mutable = (list, dict, set, Expression)
+        mutable = (list, dict, set)
         return tuple(n for n, value in arguments if isinstance(value, mutable))[:1]
     return ()
 
@@ -150,7 +138,7 @@ def _output(problem: Problem, item: _Known) -> Any:
 
 
 def _wants_container(problem: Problem, outputs: list[Any]) -> bool:
-    if not problem.function or (problem.project and problem.project.earlier):
+    if not problem.function:
         return False
     is_shown = any(isinstance(output, list | tuple | set) for output in outputs)
     return is_shown or stubs.promises_a_container(problem.function)
@@ -171,8 +159,6 @@ class _Auditor:
         """For each part that an example contradicts, the first such example."""
         found = {}
         tests = {"valid": self._valid, "reference": self._reference, "check": self._check}
-        if self.audited.project and self.audited.project.earlier:  # compared, right or wrong
-            del tests["reference"]
         for part, test in tests.items():
             time_outs = 0
             for item in self.known if part in self.audited.parts else ():

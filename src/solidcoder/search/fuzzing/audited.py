@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
-from solidcoder.core.project import ProjectFunction
 from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.excerpts import excerpt, show
 from solidcoder.execution.judge.results import magnitudes
@@ -84,14 +83,8 @@ class AuditedHarness:
         return self.problem.rules.wants_checker
 
     @property
-    def project(self) -> ProjectFunction | None:
-        return self.problem.project
-
-    @property
     def users_reference(self) -> str | None:
         """Its name, where the reference is the user's whoever wrote the harness."""
-        if self.project and self.project.earlier:
-            return f"the function at {self.project.earlier.name}"
         return "your reference" if self.problem.reference else None
 
     def in_language(self, language: str) -> "AuditedHarness":
@@ -120,8 +113,6 @@ class AuditedHarness:
 
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""
-        if self.project:
-            return self.project.call([*map(show, case.value)])
         if function := self.problem.function:
             return f"{function.name}({', '.join(map(show, self.arguments(case)))})"
         return str(case.value)

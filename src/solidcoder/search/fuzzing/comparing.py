@@ -1,6 +1,5 @@
 """Does an output agree with the one that is wanted?"""
 
-import json
 import re
 from collections.abc import Sized
 from dataclasses import replace
@@ -9,9 +8,7 @@ from typing import Any
 from solidcoder.core.problem import Example
 from solidcoder.execution.judge import checker, compare, results
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.execution.sandbox.guest import values
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
-from solidcoder.search.fuzzing.harness import HarnessProcess
 
 _DECIMAL = re.compile(r"\d\.\d")
 _SUPERLATIVE = re.compile(
@@ -24,8 +21,8 @@ _WITHIN_TOLERANCE = (
 
 
 class Comparer:
-    def __init__(self, sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess) -> None:
-        self._sandbox, self._audited, self._harness = sandbox, audited, harness
+    def __init__(self, sandbox: Sandbox, audited: AuditedHarness) -> None:
+        self._sandbox, self._audited = sandbox, audited
         self._rules = audited.problem.rules
         self._decimals = any(
             _DECIMAL.search(example.output) for example in audited.problem.examples
@@ -36,7 +33,7 @@ class Comparer:
         """`noise` is an error that passes besides that of rounding."""
         audited = self._audited
         if audited.problem.function:
-            if self._values_agree(expected, actual, max(noise, audited.noise(case))):
+            if results.values_match(expected, actual, self._rules, max(noise, audited.noise(case))):
                 return True
         elif self._texts_agree(expected, actual):
             return True
@@ -58,16 +55,6 @@ class Comparer:
         """A `check` may test that an answer is allowed, and not that it is the best."""
         wants_best = _SUPERLATIVE.search(self._audited.problem.statement)
         return bool(wants_best) and _measures(expected) != _measures(actual)
-
-    def _values_agree(self, expected: Any, actual: Any, noise: float) -> bool:
-        if results.values_match(expected, actual, self._rules, noise):
-            return True
-        if self._audited.project and '{"object":' in json.dumps(
-            pair := values.encode([expected, actual])
-        ):
-            allowed = results.allowance(self._rules, noise)
-            return self._harness.ask("equal", *pair, *allowed).get("equal") is True
-        return False
 
     def _texts_agree(self, expected: str, actual: str) -> bool:
         # Where answers are decimals, a reference's "3" asks for no more precision than "3.0".

@@ -5,9 +5,8 @@ A tracer would slow every line for the whole search. A probe is gone once its li
 
 import ast
 from collections.abc import Iterator, Set
-from dataclasses import replace
 
-from solidcoder.core import stubs, syntax
+from solidcoder.core import syntax
 from solidcoder.core.problem import Function
 from solidcoder.execution.sandbox.guest.watch import PROBE
 
@@ -18,12 +17,8 @@ def lines_of(code: str, function: Function | None) -> frozenset[int] | None:
         return None
     # A function's program is imported, so its demonstration is no part of what is tested.
     roots = [s for s in tree.body if not function or isinstance(s, syntax.Definition)]
-    if function and function.project:  # nor is the rest of a project's module
-        definition = stubs.signature(replace(function, stub=code))
-        roots = [definition] if definition else []
     blocks = _blocks(ast.Module(roots, []))
-    lines = frozenset(s.lineno for block in blocks for s in block if _is_probed(s))
-    return lines - {root.lineno for root in roots} if function and function.project else lines
+    return frozenset(s.lineno for block in blocks for s in block if _is_probed(s))
 
 
 def with_probes(code: str, lines: Set[int]) -> str:

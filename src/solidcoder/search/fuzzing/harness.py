@@ -10,12 +10,11 @@ from typing import Any, Self
 
 from solidcoder.core import stubs, syntax
 from solidcoder.core.problem import Function
-from solidcoder.execution.judge.functions import IMPORT_SECONDS, Target, address
+from solidcoder.execution.judge.functions import Target
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.limits import Limits, Overrun
-from solidcoder.execution.sandbox.policy import Policy
 from solidcoder.execution.sandbox.scripts import Raised, parse_message
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.user_programs import UserPrograms, parts_of
@@ -63,22 +62,15 @@ class HarnessProcess:
             "mode": "harness",
             "source": self._audited.source,
             "dropped": sorted(self._audited.dropped | parts_of(self._audited.problem)),
-            "valid_asserts": _valid_asserts(self._audited.source),
+            "valid_asserts": valid_asserts(self._audited.source),
             "check_matches": check_matches(self._audited.source),
             "in_place": self._audited.in_place,
             "name": function and function.name,
             "prelude": Target.of(function).prelude if function else "",
             "binder": _binder(function),
         }
-        project = self._audited.project
-        task["project"] = address(project)
-        if project:
-            task |= {
-                "module": (project.earlier or project).source,
-                "is_earlier": bool(project.earlier),
-            }
-        child = self._life.enter_context(self._sandbox.start(task, _LIMITS, Policy.at(project)))
-        child.meter.restart(IMPORT_SECONDS if project else _LIMITS.cpu_seconds)
+        child = self._life.enter_context(self._sandbox.start(task, _LIMITS))
+        child.meter.restart(_LIMITS.cpu_seconds)
         reply = _next_reply(child)
         if not isinstance(reply.get("parts"), list) or type(reply.get("edges")) is not int:
             child.end()
@@ -191,7 +183,7 @@ def _next_reply(child: Child) -> wire.Message:
 
 
 @functools.lru_cache(maxsize=8)
-def _valid_asserts(source: str) -> bool:
+def valid_asserts(source: str) -> bool:
     """Does `valid` only assert? Then None means valid; from `re.match` it means the opposite."""
     functions = [s for s in syntax.statements(source) if isinstance(s, ast.FunctionDef)]
     nodes = [node for s in functions if s.name == "valid" for node in ast.walk(s)]

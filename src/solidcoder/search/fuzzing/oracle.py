@@ -49,6 +49,7 @@ class Failure:
     is_cold: bool = False  # a process that has run other cases may pass it
     may_be_right: bool = False  # it only differs, where several answers are allowed
     may_be_worse: bool = False  # besides, it is of another size, and the best is asked for
+    nearby: str = ""  # what the program does on inputs near this one, which pass
 
 
 def most_telling(*excused: Failure | None) -> Failure | None:
@@ -61,7 +62,7 @@ Judgement = Passed | Failure
 class Oracle:
     def __init__(self, sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess) -> None:
         self._sandbox, self._audited, self._harness = sandbox, audited, harness
-        self._comparer = Comparer(sandbox, audited, harness)
+        self._comparer = Comparer(sandbox, audited)
         self._doubter = Doubter(sandbox, audited, harness)
         self._notices: bool | None = None
         self.notes, self.doubts = self._comparer.notes, self._doubter.doubts
@@ -114,10 +115,7 @@ class Oracle:
             if isinstance(output, ProgramFailed):
                 raise output
             if wanted and wanted.raised and output.raised:
-                is_rewrite = (
-                    self._audited.project and self._audited.project.earlier
-                )  # no subclass will do
-                if wanted.raised.kinds[0] in output.raised.kinds[: 1 if is_rewrite else None]:
+                if wanted.raised.kinds[0] in output.raised.kinds:
                     return Passed.CHECKED
                 actual = last_line(output.raised.traceback)
                 return self._failure(case, Kind.REFERENCE, f"raises {actual}")
@@ -156,8 +154,8 @@ class Oracle:
         """A checker that accepts anything, or a huge tolerance, leaves the reference blind."""
         if not self._notices and case.expected and not (wanted := Answer(case.expected)).raised:
             right, rules = wanted.value(), self._audited.problem.rules
-            wrong = corruption.near_misses(right, (), rules) + [None] * bool(self._audited.project)
-            comparer = Comparer(self._sandbox, self._audited, self._harness)
+            wrong = corruption.near_misses(right, (), rules)
+            comparer = Comparer(self._sandbox, self._audited)
             self._notices = not all(comparer.agree(case, right, value) for value in wrong)
         return Passed.CHECKED if self._notices else Passed.UNCHECKED
 

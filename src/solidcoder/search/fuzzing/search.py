@@ -58,6 +58,7 @@ class Searched:
 
     search: Search
     failure: Failure | None = None
+    others: list[Failure] = field(default_factory=list)  # that seem to have other causes
     unrepeatable: Failure | None = None  # the program failed it once, and passed it on replay
     failures: int = 0  # in the wave that ended the search
     crashed_on_all: bool = False

@@ -43,13 +43,15 @@ class Terminal:
         facts += ["a reference"] if problem.reference else []
         self.say(("Problem: ", "bold"), ", ".join(facts))
         for example in examples[:_EXAMPLES_LISTED]:
-            given = example.input.rpartition("\n")[2] if problem.project else example.input
+            lines = example.input.split("\n")  # a bare name last says nothing without the rest
+            given = lines[-1] if problem.function and "(" in lines[-1] else example.input
             shown = f"{one_line(given)}  ->  {one_line(example.output)}"
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))
-        project = problem.project
-        if not examples and not problem.secret and not (project and project.tests):
+        if not (
+            examples or problem.secret or (problem.function and problem.function.has_own_tests)
+        ):
             self.say(("No examples were found; going on without any.", "yellow"))
         self.notes(problem.notes)
 

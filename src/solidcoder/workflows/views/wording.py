@@ -23,12 +23,7 @@ def dollars(cost: float | None) -> str:
 
 
 def interface(problem: Problem) -> str:
-    if not (function := problem.function):
-        return "stdin to stdout"
-    if project := function.project:
-        return f"{project.module}.{project.qualified}, run with {project.environment.shown}"
-    kind = f"method {function.owner}." if function.owner else "function "
-    return kind + function.name
+    return problem.function.title if problem.function else "stdin to stdout"
 
 
 def testing(program: str, outcomes: Sequence[Outcome]) -> str:

@@ -20,15 +20,12 @@ from solidcoder.execution.sandbox.guest import (
 
 def run(task: wire.Message) -> NoReturn:
     namespace = loading.new_module("solution")
-    seen = watch.start(task["watch"]) if task["watch"] and not task["project"] else list
+    seen = watch.start(task["watch"]) if task["watch"] else list
     try:
-        if task["project"]:
-            function, example, seen = _load_from_project(task)
-        else:
-            function = _load(task, namespace)
+        function = _load(task, namespace)
 
-            def example(code: str) -> Any:
-                return evaluate(code, namespace | {task["name"]: function})
+        def example(code: str) -> Any:
+            return evaluate(code, namespace | {task["name"]: function})
 
         wire.send(wire.dump({"value": None}))
     except BaseException as error:
@@ -41,7 +38,7 @@ def run(task: wire.Message) -> NoReturn:
         request = wire.receive()
         if "calls" in request:
             if request.get("watch_state"):
-                has_changed = state.watch(_own_modules(task["project"]))
+                has_changed = state.watch([sys.modules["solution"]])
             how = request.get("brief"), request.get("in_place")
             timings = [_reply(_call_in_batch, function, call, *how) for call in request["calls"]]
         elif "seen" in request:
@@ -88,34 +85,6 @@ def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
         wanted = f"{owner}.{name}" if task["owner_required"] else name
         raise NameError(f"the program does not define {wanted}")
     return nodes.with_plain_lists(function, shapes) if shapes else function
-
-
-def _own_modules(project: wire.Message | None) -> list[Any]:
-    if not project:
-        return [sys.modules["solution"]]
-    files = {module: getattr(module, "__file__", None) for module in [*sys.modules.values()]}
-    own = (module for module, file in files.items() if str(file).startswith(project["root"]))
-    return [module for module in own if not str(files[module]).startswith((*project["packages"],))]
-
-
-def _load_from_project(task: wire.Message) -> tuple[Any, Any, Callable[[], list[Any]]]:
-    from solidcoder.execution.sandbox.guest import project
-
-    seen = watch.start("lines") if task["watch"] == "lines" else list  # an import may call it
-    loaded = project.Project(task["project"], task["source"])
-    function = loaded.load()
-    if task["watch"] not in (None, "lines"):  # but its values are of no interest
-        seen = watch.start(task["watch"])
-
-    def example(code: str) -> Any:
-        """As a doctest shows it."""
-        value = loaded.evaluate(code)
-        try:
-            return ast.literal_eval(repr(value))
-        except (SyntaxError, ValueError):
-            return value
-
-    return function, example, seen
 
 
 def evaluate(code: str, namespace: dict[str, Any]) -> Any:

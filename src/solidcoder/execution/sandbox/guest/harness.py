@@ -1,9 +1,7 @@
 """Load a harness, and carry out the worker's orders on it. Each order gets one reply."""
 
-import functools
 import opcode
 import random
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -46,16 +44,11 @@ class _Harness:
         self._name, self._in_place = task["name"], task["in_place"]
         self._valid_asserts, self._check_matches = task["valid_asserts"], task["check_matches"]
         self.part = "generate"  # the one that is running
-        earlier = self._enter_project(task) if task["project"] else None
-        if not task["project"]:
-            self._enter_stub(task)
+        self._enter_stub(task)
         namespace = loading.new_module("harness")
         exec(loading.compile_source(task["source"], HARNESS_FILE), namespace)
         wanted = [part for part in PARTS if part not in task["dropped"]]
         self.parts = {part: namespace[part] for part in wanted if callable(namespace.get(part))}
-        self._compares = earlier is not None
-        if earlier:
-            self.parts["reference"] = lambda case: _keeping_the_dice(earlier, case)
         self.edges = list(namespace.get("EDGE_CASES") or ())
         self.reply: wire.Message = {}
         self._rng = random.Random()
@@ -69,27 +62,6 @@ class _Harness:
             return function.evaluate(code, stub | {self._name: stand_in})
 
         self._evaluate: Callable[..., Any] = evaluate
-
-    def _enter_project(self, task: wire.Message) -> Callable[..., Any] | None:
-        """Returns the function of an earlier revision, if that is to be the reference."""
-        from solidcoder.execution.sandbox.guest.project import Project
-
-        def forbid_copying() -> None:
-            if self.part == "reference" and sys._getframe(2).f_code.co_filename == HARNESS_FILE:
-                raise NotImplementedError("`reference` must not call the function that it judges")
-
-        @functools.cache
-        def lengths() -> set[int]:
-            cases = (self.parts["generate"](random.Random(seed), 2) for seed in range(20))
-            return {*map(len, (*cases, *self.edges))}
-
-        project = Project(task["project"], task["module"])
-        project.watch_entry(forbid_copying if not task["is_earlier"] else lambda: None)
-        loaded = project.load()
-        self._bind = lambda *given, **named: project.case_of(lengths(), *given, **named)
-        self._complete = project.checked
-        self._evaluate = project.evaluate
-        return loaded if task["is_earlier"] else None
 
     def generate(self, seed: int, size: int, skewed: bool) -> None:
         self._rng.seed(seed)
@@ -131,7 +103,7 @@ class _Harness:
         try:
             result = self._call("reference", case)
         except Exception as error:
-            if not self._name or not _is_deliberate(error, whoever_raised=self._compares):
+            if not self._name or not is_deliberate(error):
                 raise
             self.reply["expected"] = {"raised": [type(error).__name__]}
             return
@@ -152,7 +124,7 @@ class _Harness:
         try:
             verdict = self._call("check", self._copy(data), values.decode(output))
         except Exception as error:
-            self.reply["objects"] = _is_deliberate(error)
+            self.reply["objects"] = is_deliberate(error)
             raise
         if not self._is_acceptance(verdict):
             raise AssertionError(f"check returned {verdict!r:.200}")
@@ -173,13 +145,6 @@ class _Harness:
 
     def _is_acceptance(self, verdict: Any) -> bool:
         return accepts(verdict) and not (verdict is None and self._check_matches)
-
-    def equal(self, expected: Any, actual: Any, relative: float, absolute: float) -> None:
-        """For a project's objects, which only a confined process may build."""
-        from solidcoder.execution.sandbox.guest.sameness import same
-
-        pair = values.decode(actual), values.decode(expected)
-        self.reply["equal"] = same(*pair, relative, absolute)
 
     def read(self, code: str) -> None:
         """The calls that an example makes, and whether its value is a result or an argument."""
@@ -238,14 +203,6 @@ class _Harness:
         return self.parts[part](*arguments)
 
 
-def _keeping_the_dice(call: Callable[..., Any], case: tuple[Any, ...]) -> Any:
-    state = random.getstate()
-    try:
-        return call(*case)
-    finally:
-        random.setstate(state)
-
-
 def _printed(result: object) -> str:
     if isinstance(result, list | tuple):
         has_rows = any(isinstance(item, list | tuple) for item in result)
@@ -257,15 +214,13 @@ def _printed(result: object) -> str:
     return str(result)
 
 
-def _is_deliberate(error: Exception, *, whoever_raised: bool = False) -> bool:
+def is_deliberate(error: BaseException) -> bool:
     """Did a `raise` in the harness itself throw it, as the answer?"""
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
     if not last or isinstance(error, _GIVING_UP) or "denied" in denials.evidence(error):
         return False
-    if whoever_raised:
-        return True
     code = last.tb_frame.f_code
     raising = code.co_code[last.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
     return raising and code.co_filename == HARNESS_FILE

@@ -10,7 +10,6 @@ from solidcoder.execution.sandbox.guest import denials
 from solidcoder.execution.sandbox.guest.wire import Message
 
 PROGRAM_FILE = "solution.py"
-SHOWN_AS: dict[str, str] = {}  # the names that tracebacks give files
 _FRAMES_SHOWN = 8
 
 
@@ -38,8 +37,6 @@ def describe(error: BaseException, filename: str = PROGRAM_FILE) -> Message:
     traceback.clear_frames(error.__traceback__)  # after a MemoryError, this makes room
     lines = traceback.format_list(frames_in(error, filename))
     lines += traceback.format_exception_only(error)
-    if shown := SHOWN_AS.get(filename):
-        lines = [line.replace(f'"{filename}"', f'"{shown}"', 1) for line in lines]
     return {
         **denials.evidence(error),  # first, so that the worker sees it with no parsing
         "raised": [kind.__name__ for kind in type(error).__mro__],

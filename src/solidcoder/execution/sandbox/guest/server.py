@@ -49,10 +49,8 @@ def main() -> None:
     if native := policy["native_server"]:
         slots = [str(slot.get(key, -1)) for slot in policy["slots"] for key in _SLOT_KEYS]
         os.execv(native, [native, str(policy["control"]), policy["seccomp"], *slots])
-    if policy["for_project"]:  # only here, because every child of a server pays for its size
-        _MODES["pytest"] = importlib.import_module(
-            "solidcoder.execution.sandbox.guest.project_tests"
-        ).run
+    if guest := policy["guest"]:  # only here, because every child of a server pays for its size
+        _MODES[guest] = importlib.import_module(guest).run
     _warm_up(policy["packages"])
     children: set[int] = set()
     try:

@@ -43,29 +43,13 @@ class Yielded(Iterator[Any]):
         return f"<an iterator or a view of {self.items!r}>"
 
 
-class Expression:
-    """An object of a user's project, outside the processes that may build it."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expression) and other.text == self.text
-
-    def __hash__(self) -> int:
-        return hash(self.text)
-
-
 class Objects(Protocol):
     def expression(self, value: Any) -> str: ...
 
     def build(self, expression: str) -> Any: ...
 
 
-OBJECTS: list[Objects | None] = [None]  # set in a process that has imported a user's project
+OBJECTS: list[Objects | None] = [None]  # set in a process that carries arrays
 _EXACT = {list, dict, tuple, set, frozenset, deque, complex, bytes, range, Fraction, Decimal}
 
 
@@ -84,8 +68,6 @@ def encode(value: Any) -> Any:
         return value
     if kind is int:
         return value if -_SMALL_INT < value < _SMALL_INT else {"int": hex(value)}
-    if kind is Expression:
-        return {"object": value.text}
     if OBJECTS[0] and kind not in _EXACT and kind is not Yielded:
         with contextlib.suppress(TypeError):
             return {"object": OBJECTS[0].expression(value)}
@@ -182,7 +164,7 @@ _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "decimal": lambda body: Decimal(str(body).lower().replace("snan", "nan")),  # sNaN raises in ==
     "range": lambda body: range(*_decode_all(body)),
     "iterator": lambda body: Yielded(_decode_all(body)),
-    "object": lambda body: OBJECTS[0].build(body) if OBJECTS[0] else Expression(str(body)),
+    "object": lambda body: OBJECTS[0].build(body) if OBJECTS[0] else Opaque("an array", False),
     "opaque": lambda body: Opaque(str(body[0]), bool(body[1])),
 }
 
