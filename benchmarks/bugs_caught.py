@@ -20,7 +20,7 @@ from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search import groups
 from solidcoder.search.candidates import Candidates
 from solidcoder.search.context import Context
-from solidcoder.search.examiner import Effort
+from solidcoder.search.engine import Effort
 from solidcoder.search.status import of_candidate
 
 

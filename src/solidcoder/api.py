@@ -10,7 +10,8 @@ from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.wording import in_keywords, keywords_in_errors
 from solidcoder.workflows.request import Given
 from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
-from solidcoder.workflows.verify import Verify, VerifyKeywords, verify_request
+from solidcoder.workflows.survey import request_for, workflow_for
+from solidcoder.workflows.verify import VerifyKeywords
 
 R = TypeVar("R", bound=Finding | Verification)
 
@@ -35,8 +36,8 @@ def verify(problem: Given, *programs: Given, **keywords: Unpack[VerifyKeywords])
     `Path`. `language` is that of each program given as text, a generator and a reference too.
     The other keywords are the flags of `solidcoder verify`. It raises as `solve` does.
     """
-    names, request = VerifyKeywords.__optional_keys__, partial(verify_request, problem, programs)
-    return _run(lambda: Verify(request(**keywords)).finish(), keywords, names)
+    names, request = VerifyKeywords.__optional_keys__, partial(request_for, problem, programs)
+    return _run(lambda: workflow_for(request(**keywords)).finish(), keywords, names)
 
 
 def _run(work: Callable[[], R], given: Iterable[str], names: frozenset[str]) -> R:

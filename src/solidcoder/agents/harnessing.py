@@ -1,6 +1,7 @@
 """Write and repair a harness, and rule on what it finds. No prompt here shows a program."""
 
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
@@ -20,17 +21,41 @@ async def repair(model: Model, problem: Problem, source: str, faults: list[str])
     return _harness_in(reply)
 
 
-async def choose(model: Model, problem: Problem, given: str, first: str, second: str) -> str | None:
+@dataclass(frozen=True)
+class Grounds:
+    contradicts: str = ""
+    likelihood: int | None = None
+
+
+async def choose(
+    model: Model, problem: Problem, given: str, first: str, second: str, calls: str, nearby: str
+) -> tuple[str | None, Grounds]:
     """Which output is right: "first", "second", "both" or "neither"; or the input is "invalid"."""
-    outputs = {"given": given, "first": first, "second": second}
-    reply = await ask(model, "settle_dispute", _unsolved(problem), brief=True, **outputs)
-    return replies.verdict(reply, "first", "second", "both", "neither", "invalid")
+    facts = {"given": given, "first": first, "second": second, "calls": calls, "nearby": nearby}
+    reply = await ask(model, "settle_dispute", _unsolved(problem), brief=True, **facts)
+    verdict = replies.verdict(reply, "first", "second", "both", "neither", "invalid")
+    return verdict, _grounds(reply, problem)
 
 
-async def review(model: Model, problem: Problem, case: Counterexample) -> str | None:
-    """Is the complaint "fair" or "unfair"? Or the input is "invalid"."""
-    reply = await ask(model, "weigh_case", _unsolved(problem), brief=True, case=case)
-    return replies.verdict(reply, "fair", "unfair", "invalid")
+async def review(
+    model: Model, problem: Problem, case: Counterexample, nearby: str
+) -> tuple[str | None, Grounds]:
+    """Is the complaint "fair", "unfair" or "open"? Or the input is "invalid"."""
+    facts = {"case": case, "calls": case.calls, "nearby": nearby}
+    reply = await ask(model, "weigh_case", _unsolved(problem), brief=True, **facts)
+    return replies.verdict(reply, "fair", "unfair", "open", "invalid"), _grounds(reply, problem)
+
+
+def _grounds(reply: str, problem: Problem) -> Grounds:
+    """A quotation counts only if the statement has those words."""
+
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+    quotes = [q.strip(' *`"') for q in re.findall(r"(?m)^\W*CONTRADICTS\W*:(.*)", reply)]
+    real = [q for q in quotes if len(words(q)) > 8 and words(q) in words(problem.statement)]
+    numbers = re.findall(r"LIKELIHOOD\W{0,8}(10|\d)\b", reply)
+    return Grounds(real[-1][:500] if real else "", int(numbers[-1]) if numbers else None)
 
 
 def _harness_in(reply: str) -> str | None:
@@ -45,7 +70,7 @@ def _harness_in(reply: str) -> str | None:
     return "\n\n".join([*parts, whole[-1]])
 
 
-_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest"}
+_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest", "run"}
 
 
 def _defined(code: str) -> set[str]:

@@ -95,6 +95,7 @@ COUNTS = {
 PROBLEM = {
     "tests": flag(list[str], "PATH", "For module.py::function: pytest tests that it must pass."),
     "python": flag(Path, "PATH", "For module.py::function: the project's Python or environment."),
+    "env": flag(list[str], "NAME", "For module.py::function: a variable to pass, or NAME=VALUE."),
     "time_limit": flag(float, "S", "CPU seconds a test. Default: the problem's limit, or 5."),
     "memory_limit": flag(int, "MB", "Memory a test. Default: the problem's limit, or 1024."),
     "tolerance": flag(

@@ -53,8 +53,8 @@ def _solve_and_show(request: "SolveRequest", as_json: bool) -> Exit:
 
     result, usage, stop = watch(lambda listener: Solve(request, listener).finish())
     terminal = Terminal(stderr=True)
-    in_project = request.problem.project
-    shown = result and (result.diff if in_project else result.code)
+    as_diff = bool(request.changes)
+    shown = result and (result.diff if as_diff else result.code)
     if as_json:
         documents.print_json(documents.solved(result, usage, str(stop) if stop else None))
     elif shown:
@@ -63,7 +63,7 @@ def _solve_and_show(request: "SolveRequest", as_json: bool) -> Exit:
     if shown and outlets.stdout_error(even_if_unread=True):
         terminal.say("Stdout did not take the result, so here it is:\n")
         terminal.say(shown, whole=True)
-    if result and result.diff is not None and not (in_project and result.diff):
+    if result and result.diff is not None and not (as_diff and result.diff):
         terminal.say("")
         terminal.diff(result.diff or "Your program is unchanged.")
     if result:

@@ -35,7 +35,8 @@ def verify(
     programs: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PROGRAM", help="Source files. For module.py::function, default: the module."
+            metavar="PROGRAM",
+            help="Source files. With none, PROBLEM may be module.py, module.py::name or package/.",
         ),
     ] = None,
     *,
@@ -43,32 +44,34 @@ def verify(
     **keywords: Any,
 ) -> Exit:
     """Search for the smallest input that breaks each PROGRAM, and name the best."""
-    from solidcoder.workflows.verify import verify_request
+    from solidcoder.workflows.survey import request_for
 
-    request = verify_request(arguments.problem_named(problem), programs or (), **keywords)
+    request = request_for(arguments.problem_named(problem), programs or (), **keywords)
     return _verify_and_show(request, as_json)
 
 
 @stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _verify_and_show(request: "VerifyRequest", as_json: bool) -> Exit:
     from solidcoder.cli.watching import watch
-    from solidcoder.workflows.verify import Verify
+    from solidcoder.workflows.survey import workflow_for
     from solidcoder.workflows.views import documents
-    from solidcoder.workflows.views.terminal import Terminal, print_program
+    from solidcoder.workflows.views.terminal import Terminal
     from solidcoder.workflows.views.verification import show_verification
 
-    found, usage, stop = watch(lambda heard: Verify(request, heard).finish(), with_verdicts=False)
+    found, usage, stop = watch(
+        lambda heard: workflow_for(request, heard).finish(), with_verdicts=False
+    )
     if as_json:
         documents.print_json(documents.verified(found, usage, str(stop) if stop else None))
     elif found:
         Terminal(stderr=True).say("")
         show_verification(Terminal(stderr=False), found, with_stop=not stop)
         if found.pytest_file and not (request.write or request.output):
-            Terminal(stderr=False).say("\nAs a pytest file, which --write or -o would save:\n")
-            print_program(found.pytest_file)
+            Terminal(stderr=False).say("For a pytest file of this, add --write or -o DIR.")
     programs = found.programs if found else ()
     ending = conclude(stop, [p.status for p in programs], denied=any(p.denied for p in programs))
-    if ending is not Exit.OK or all(program.is_tested for program in programs):
+    enough = all if found and found.groups else any  # of rivals, or of a module's definitions
+    if ending is not Exit.OK or enough(program.is_tested for program in programs):
         return ending
     problem = request.problem
     own = "harness" if problem.harness and not problem.harness.by_model else None

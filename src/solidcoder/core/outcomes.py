@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from solidcoder.core.problem import Attack, Example, KeptCase, Test
 
+SIDES = ("expected", "actual")  # the names of those two, unless they are two revisions
 _KINDS = {Example: "example", Attack: "attack", KeptCase: "counterexample"}
 
 
@@ -33,6 +34,8 @@ class Outcome:
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
     checked_cases: int = 0  # inputs beyond the examples on which a proven oracle judged it
+    calls: str = ""  # that a harness's `run` made of the input
+    sides: tuple[str, str] = SIDES
 
     @property
     def name(self) -> str:

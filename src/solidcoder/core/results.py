@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.outcomes import SIDES, Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase
 from solidcoder.core.usage import Usage
 
@@ -48,6 +48,16 @@ class Counterexample:
     expected: str = ""  # for a property, the assertion that failed
     actual: str = ""
     detail: str = ""
+    calls: str = ""  # that a harness's `run` made of the input
+    sides: tuple[str, str] = SIDES
+    contradicts: str = ""  # a sentence of the docs or a caller's line, if a dispute named one
+    likelihood: int | None = None  # from 0 to 10: that a maintainer would fix it, says a model
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        """Higher is more worth reading. Where no model has weighed it, it is in the middle."""
+        likelihood = 5 if self.likelihood is None else self.likelihood
+        return likelihood, bool(self.contradicts), self.kind in (Kind.EXAMPLE, Kind.CRASH)
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,8 @@ class Finding:
     failure_rate: float = 0.0
     outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
     is_check_proven: bool = False  # `check` refused the near misses that it was shown
+    others: tuple[Counterexample, ...] = ()  # that seem to have other causes
+    questions: tuple[Counterexample, ...] = ()  # that a dispute left open
 
     @property
     def is_tested(self) -> bool:

@@ -12,9 +12,10 @@ from solidcoder.core.diffs import diff
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener, Notice
 from solidcoder.core.locks import alone
-from solidcoder.core.project import ProjectFunction
 from solidcoder.core.results import Result, Verification
 from solidcoder.core.writing import replacing
+from solidcoder.project.definitions import Definition
+from solidcoder.project.reading import encoding_of
 
 _BOM = codecs.BOM_UTF8.decode()
 
@@ -22,27 +23,32 @@ _BOM = codecs.BOM_UTF8.decode()
 class Changes:
     """Made before the run, so that it can tell if the user has edited the module since."""
 
-    def __init__(self, project: ProjectFunction) -> None:
-        self._project, self._file = project, Path(project.file)
-        self._raw = self._file.read_bytes().decode(errors="replace")
-        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != project.source:
+    def __init__(self, definition: Definition) -> None:
+        self._definition, self._file = definition, Path(definition.file)
+        data = self._file.read_bytes()
+        self._encoding = encoding_of(data).removesuffix("-sig")
+        self._raw = data.decode(self._encoding, "replace")
+        if io.StringIO(self._raw.removeprefix(_BOM), newline=None).read() != definition.source:
             raise InputError(f"{self._file} changed while it was being read; run this again.")
 
     def diff(self, code: str | None, tests: str | None) -> str:
         """With paths from the project's root."""
-        name = os.path.relpath(self._file, self._project.root)
+        name = os.path.relpath(self._file, self._definition.tree.root)
         text = diff(self._raw, self._as_saved(code), name) if code else ""
         if tests and not os.path.lexists(place := self.place_for(tests)):
-            text += diff(None, tests, os.path.relpath(place, self._project.root))
+            text += diff(None, tests, os.path.relpath(place, self._definition.tree.root))
         return text
 
     def place_for(self, tests: str) -> Path:
         """Named by its content, so that it never needs to replace another."""
-        root, digest = Path(self._project.root), hashlib.sha256(tests.encode()).hexdigest()[:6]
+        root, digest = (
+            Path(self._definition.tree.root),
+            hashlib.sha256(tests.encode()).hexdigest()[:6],
+        )
         folders = [root / name for name in ("tests", "test")]
         inside = [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
-        name = self._project.qualified.replace(".", "_").lower()
-        return (inside or [Path(self._project.imports_from[0])])[0] / f"test_{name}_{digest}.py"
+        name = self._definition.qualified.replace(".", "_").replace("__", "").lower()
+        return (inside or [Path(self._definition.base)])[0] / f"test_{name}_{digest}.py"
 
     def write(self, result: Result | Verification, listener: Listener) -> None:
         code = result.code if isinstance(result, Result) else None
@@ -53,30 +59,39 @@ class Changes:
         """Both files are on the disk before either takes its place, and the module goes first."""
         files = {}
         if tests and not os.path.lexists(place := self.place_for(tests)):
-            files[place] = tests
+            files[place] = tests.encode()
         if code and (new := self._as_saved(code)) != self._raw:
-            files[self._file] = new
+            try:
+                files[self._file] = new.encode(self._encoding)
+            except UnicodeError:
+                raise InputError(
+                    f"{self._file} is {self._encoding}, which cannot hold the change; apply the diff yourself."
+                ) from None
         try:
             with ExitStack() as stack:
                 if self._file in files:
                     stack.enter_context(alone(self._file))
-                for path, text in files.items():
+                for path, data in files.items():
                     file = stack.enter_context(replacing(path))
-                    file.write(text.encode())
+                    file.write(data)
                     file.flush()
                     os.fsync(file.fileno())
-                if self._file in files and self._file.read_bytes() != self._raw.encode():
+                if self._file in files and self._file.read_bytes() != self._raw.encode(
+                    self._encoding
+                ):
                     raise InputError(
                         f"{self._file} has changed meanwhile; apply the diff yourself."
                     )
         except OSError as error:
-            raise InputError(f"Cannot write in {self._project.root}: {error.strerror}.") from None
+            raise InputError(
+                f"Cannot write in {self._definition.tree.root}: {error.strerror}."
+            ) from None
         return [*reversed(files)]
 
     def _as_saved(self, code: str) -> str:
         """Unchanged lines keep their endings, new ones take the file's, and its mark stays."""
         raw = io.StringIO(self._raw.removeprefix(_BOM), newline="").readlines()
-        old, new = io.StringIO(self._project.source).readlines(), io.StringIO(code).readlines()
+        old, new = io.StringIO(self._definition.source).readlines(), io.StringIO(code).readlines()
         ending = "\r\n" if raw[0].endswith("\r\n") else "\n"
         lines = [_BOM] * self._raw.startswith(_BOM)
         for kind, start, stop, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from solidcoder.core import reach
 from solidcoder.core.errors import InputError
-from solidcoder.core.project import Environment
+from solidcoder.project.trees import Environment
 from solidcoder.core.reach import real_path
 from solidcoder.project import git
 from solidcoder.project.layout import checkout_of, folders_around, head_of, is_too_wide

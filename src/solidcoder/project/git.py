@@ -16,7 +16,7 @@ class GitFailed(Exception):
     """Its message is one line."""
 
 
-def ask(folder: Path, *words: str) -> bytes:
+def ask(folder: Path, *words: str, given: bytes = b"") -> bytes:
     """Only for commands that apply no filter, such as `cat-file`; never `status` or `diff`."""
     if not (git := on_path("git")):
         raise GitFailed("git is not on the PATH")
@@ -25,7 +25,7 @@ def ask(folder: Path, *words: str) -> bytes:
             [git, "-C", str(folder), *_NO_PROGRAMS, *words],
             cwd="/",
             env=os.environ | _NO_FETCHING,
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=_SECONDS,
         )

@@ -1,14 +1,20 @@
 """Where a module's project begins and ends, and how it is imported."""
 
-import ast
+import itertools
 import os
-from collections.abc import Iterator
+import re
+import sys
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from solidcoder.core.reach import real_path
 
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 _HEAD = 1 << 20
+_IMPORTED = re.compile(r"(?m)^[ \t]*(?:from|import)[ \t]+(\w+)")
+_MOST_WITNESSES = 200
+_NO_MODULES = ("__pycache__", "node_modules", "test", "tests", "migrations")
 
 
 def package_base(file: Path) -> Path:
@@ -25,23 +31,61 @@ def project_root(file: Path) -> Path:
     return package_base(file)
 
 
-def import_base(file: Path, root: Path, tree: ast.Module) -> Path:
-    """A package may lack `__init__.py`; it then begins at `src` or at the root."""
-    base = package_base(file)
-    if base.is_relative_to(root / "src"):
-        return root / "src"
-    is_importable = all(map(str.isidentifier, file.parent.relative_to(root).parts))
-    beside = {path.stem for path in file.parent.glob("*.py")} - {file.stem}
-    is_a_script = not beside.isdisjoint(_imported(tree))
-    return root if base == file.parent and is_importable and not is_a_script else base
+def import_base(file: Path, root: Path, import_paths: Collection[Path]) -> Path:
+    """Folders may lack `__init__.py`, so it goes by what the module and the tests import."""
+    nearest = package_base(file)
+    folders = [f for f in (nearest, *nearest.parents) if f.is_relative_to(root) or f == nearest]
+    folders = [
+        f for f in folders if all(map(str.isidentifier, file.parent.relative_to(f).parts))
+    ] or [nearest]
+    witnesses = [file, *itertools.islice(file.parent.glob("*.py"), 20), *_some_tests(root)]
+    imported = Counter(name for each in witnesses for name in {*_IMPORTED.findall(head_of(each))})
+
+    def likelihood(folder: Path) -> tuple[int, bool, bool, bool]:
+        top = file.relative_to(folder).with_suffix("").parts[0]
+        is_loose = folder == file.parent  # then a module beside it is imported by its bare name
+        names = {path.stem for path in folder.glob("*.py")} if is_loose else {top}
+        votes = sum(imported[name] for name in names - sys.stdlib_module_names)
+        usual = root if nearest == file.parent else nearest
+        return votes, folder in import_paths, folder == root / "src", folder == usual
+
+    return max(folders, key=likelihood)
 
 
-def _imported(tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield node.module or ""
+def _some_tests(root: Path) -> list[Path]:
+    places = [
+        root.glob("test_*.py"),
+        *((root / name).rglob("test*.py") for name in ("tests", "test")),
+    ]
+    return [*itertools.islice(itertools.chain(*places), _MOST_WITNESSES)]
+
+
+def is_test(path: Path) -> bool:
+    """`path` is from the root."""
+    is_named = path.stem.startswith("test_") or path.stem.endswith("_test")
+    return (
+        is_named
+        or path.stem in ("conftest", "tests")
+        or not {"test", "tests"}.isdisjoint(path.parts)
+    )
+
+
+def modules_in(folder: Path, most: int) -> list[Path]:
+    """Without tests, and without what is hidden or another tool's."""
+    found: list[Path] = []
+    for place, inner, names in os.walk(folder):
+        inner[:] = sorted(
+            name
+            for name in inner
+            if name.isidentifier()
+            and name not in _NO_MODULES
+            and not os.path.isfile(f"{place}/{name}/pyvenv.cfg")
+        )
+        files = (Path(place, name) for name in sorted(names) if name.endswith(".py"))
+        found += [file for file in files if not is_test(file.relative_to(folder))]
+        if len(found) > most:
+            break
+    return found[:most]
 
 
 def module_name(file: Path, base: Path) -> str:

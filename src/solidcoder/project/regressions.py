@@ -2,138 +2,165 @@
 
 import ast
 import inspect
-from collections import deque
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from solidcoder.core import syntax
-from solidcoder.core.project import ProjectFunction
-from solidcoder.execution.judge.excerpts import show
-from solidcoder.execution.judge.functions import Answer
-from solidcoder.execution.judge.results import allowance
+from solidcoder.execution.sandbox.guest import tape
 from solidcoder.execution.sandbox.guest.accepting import accepts
-from solidcoder.execution.sandbox.guest.objects import rebuilt
 from solidcoder.execution.sandbox.guest.sameness import same
-from solidcoder.execution.sandbox.guest.values import Expression
-from solidcoder.search.examiner import Examiner
-from solidcoder.search.fuzzing.audited import AuditedHarness, Case
-from solidcoder.search.fuzzing.harness import check_matches
+from solidcoder.project.definitions import Definition
+from solidcoder.project.guest import helpers
 
 _FROM = {"inf": "math", "nan": "math", "deque": "collections", "Decimal": "decimal"}
-_FROM |= {"Fraction": "fractions", "Iterator": "collections.abc", "Any": "typing"}
-_FROM |= {"MappingView": "collections.abc"}
-_MODULES = {"math", "dataclasses", "pytest"}
-_HELPERS = {
-    "rebuilt": inspect.getsource(rebuilt).replace("  # type: ignore[no-untyped-def]", ""),
-    "same": inspect.getsource(same),
-    "accepts": inspect.getsource(accepts),
-    "drained": "def drained(result):\n"
-    "    return list(result) if isinstance(result, Iterator | MappingView) else result\n",
-}
+_FROM |= {"Fraction": "fractions", "Any": "typing"}
+_FROM |= dict.fromkeys(("Iterator", "AsyncIterator", "MappingView"), "collections.abc")
+_MODULES = {"asyncio", "contextlib", "dataclasses", "hashlib", "itertools", "math", "pytest"}
+_MODULES |= {"random", "signal"}
+_COPIED = (same, accepts, helpers.collected, helpers.rebuilt, helpers.ending_within)
+_HELPERS = {function.__name__: inspect.getsource(function) for function in _COPIED}
+_HELPERS["replaying"] = inspect.getsource(tape).split('"""', 2)[2].partition("\ndef skewed")[0]
+_HANG_SECONDS = 10
 
 
-def pytest_file(examiner: Examiner) -> str | None:
-    """None where there is no case to write, or no project."""
-    audited, cases = examiner.answered_cases() or (None, [])
-    if not audited or not (project := audited.project):
+@dataclass(frozen=True)
+class Test:
+    body: str
+    needs_database: bool = False
+    may_hang: bool = False
+
+    def written(self, name: str) -> str:
+        body = textwrap.indent(self.body, "    ")
+        if self.may_hang:
+            body = f"    with ending_within({_HANG_SECONDS}):\n{textwrap.indent(body, '    ')}"
+        # A fixture, since without pytest-django a mark would let it write to the real database.
+        fixtures = ["db"] * self.needs_database + ["capsys"] * ("capsys." in body)
+        return f"def {name}({', '.join(fixtures)}):\n{body}\n"
+
+
+def pytest_file(definition: Definition, harness: str, tests: Sequence[Test]) -> str | None:
+    """None where there is nothing to write."""
+    name = definition.qualified.replace(".", "_").replace("__", "").lower()
+    written = [test.written(f"test_{name}_{number}") for number, test in enumerate(tests, 1)]
+    if not (body := "\n\n".join(filter(syntax.parse, written))):
         return None
-    tests = [_test(audited, project, number, case) for number, case in enumerate(cases, 1)]
-    if not (body := "\n\n".join(filter(syntax.parse, tests))):
-        return None
-    if "check" in syntax.globals_read(body):
-        body = syntax.with_what_it_needs(body, audited.source, syntax.statements(audited.source))
-    helpers = [text for name, text in _HELPERS.items() if name in syntax.globals_read(body)]
-    body = "\n\n".join([*helpers, body])
-    title = f'"""Inputs on which {project.module}.{project.qualified} once went wrong."""'
+    title = f"Inputs on which {definition.module}.{definition.qualified} once went wrong."
+    top = definition.qualified.partition(".")[0]
+    offered = [s for s in syntax.statements(harness) if not _is_module_named(s, top)]
+    body = syntax.with_what_it_needs(body, harness, offered)
+    return assembled(title, body, definition.module, definition.source)
+
+
+def assembled(title: str, body: str, module: str = "", source: str = "") -> str:
+    """With the helpers and the imports that it lacks. `source` is the module's."""
+    own = set().union(*map(syntax.names_bound, syntax.statements(source)))
+    body = "\n\n".join(
+        [*(_HELPERS[n] for n in sorted(_lacking(body) & _HELPERS.keys() - own)), body]
+    )
     imports = [s for s in syntax.statements(body) if isinstance(s, ast.Import | ast.ImportFrom)]
-    lines = sorted({*map(ast.unparse, imports), *_imports(project, body)}, key=_import_order)
-    for statement in imports:  # the harness's
-        body = body.replace(f"{ast.unparse(statement)}\n", "", 1)
-    return "\n".join([title, "", *lines, "", "", body.lstrip("\n")])
+    lines = {*map(ast.unparse, imports), *_imports(body, module, own)}
+    rest = body.split("\n")
+    for statement in reversed(imports):
+        del rest[syntax.lines_of(statement)]
+    text = "\n".join([f'"""{title}"""', "", *sorted(lines, key=_import_order), "", "", ""])
+    return text + "\n".join(rest).lstrip("\n")
+
+
+def merged(title: str, files: Sequence[str]) -> str | None:
+    """As one. Where they give a name different meanings, the later ones get a number."""
+    if len(files) < 2:
+        return next(iter(files), None)
+    meanings: dict[str, str] = {}
+    parts = []
+    for number, text in enumerate(files, 1):
+        body = [part for whole in syntax.statements(text)[1:] for part in _singly(whole)]
+        own = {name: ast.dump(s) for s in body for name in syntax.names_bound(s) - {"*"}}
+        is_harness = {n for s in body if not _is_shared(s) for n in syntax.names_bound(s)}
+        clashes = {n for n in own if n in meanings and (meanings[n] != own[n] or n in is_harness)}
+        for statement in body:
+            if (bound := syntax.names_bound(statement)) and bound <= meanings.keys() - clashes:
+                continue
+            renamed = _renamed(statement, {name: f"{name}_{number}" for name in clashes})
+            parts.append(renamed + "\n" * 2 * isinstance(statement, syntax.Definition))
+        meanings = own | meanings
+    return assembled(title, "\n".join(parts).rstrip() + "\n")
+
+
+def _singly(statement: ast.stmt) -> list[ast.stmt]:
+    if isinstance(statement, ast.ImportFrom):
+        return [ast.ImportFrom(statement.module, [name], 0) for name in statement.names]
+    return [statement]
+
+
+def _is_shared(statement: ast.stmt) -> bool:
+    return (
+        isinstance(statement, ast.Import | ast.ImportFrom)
+        or getattr(statement, "name", "") in _HELPERS
+    )
+
+
+def _renamed(statement: ast.stmt, names: dict[str, str]) -> str:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            node.asname = names.get(node.asname or node.name, node.asname)
+        for field in ("id", "name" if node is statement else "", "arg" * isinstance(node, ast.arg)):
+            if getattr(node, field, None) in names:
+                setattr(node, field, names[getattr(node, field)])
+    return ast.unparse(statement)
+
+
+def with_search_path(text: str, folders: Sequence[str]) -> str:
+    """For a copy outside the project; the `folders` lead from there to its packages."""
+    title, _, rest = text.partition("\n\n")
+    future, found, later = (
+        rest.partition("\n") if rest.startswith("from __future__") else ("", "", rest)
+    )
+    insert = (
+        f"sys.path[:0] = [str(Path(__file__).resolve().parent / each) for each in {[*folders]!r}]"
+    )
+    return f"{title}\n\n{future}{found}import sys\nfrom pathlib import Path\n\n{insert}\n\n{later}"
+
+
+def _is_module_named(statement: ast.stmt, name: str) -> bool:
+    return isinstance(statement, ast.Import) and name in syntax.names_bound(statement)
 
 
 def _import_order(line: str) -> tuple[bool, bool, bool, str]:
     return "__future__" not in line, " = " in line, line.startswith("from "), line
 
 
-def with_search_path(text: str, folder: str) -> str:
-    """For a copy outside the project; `folder` leads from there to the module's package."""
-    title, _, rest = text.partition("\n\n")
-    insert = f"sys.path.insert(0, str(Path(__file__).resolve().parent / {folder!r}))"
-    return f"{title}\n\nimport sys\nfrom pathlib import Path\n\n{insert}\n\n{rest}"
+def _lacking(body: str) -> set[str]:
+    return syntax.globals_read(body).difference(*map(syntax.names_bound, syntax.statements(body)))
 
 
-def _test(audited: AuditedHarness, project: ProjectFunction, number: int, case: Case) -> str:
-    arguments = [*map(show, case.value)]
-    answer = Answer(case.expected) if case.expected else None
-    whole = f"({', '.join(arguments)}{',' * (len(arguments) == 1)})"
-    call, lines = project.call(arguments), []
-    if audited.in_place:
-        lines = [f"case = {whole}", project.call([f"case[{n}]" for n in range(len(arguments))])]
-        call = ", ".join(f"case[{n}]" for n in audited.in_place)
-        call = f"({call})" if len(audited.in_place) > 1 else call
-    result = call if audited.wants_container else f"drained({call})"
-    if answer and answer.raised:
-        lines = _raising(project, answer.raised.kinds[0], project.call(arguments))
-    elif answer and not (audited.may_differ and "check" in audited.parts):
-        allowed = allowance(audited.problem.rules, audited.noise(case))
-        actual = result if isinstance(answer.value(), list) else call
-        lines.append(f"assert {_comparison(actual, answer.value(), allowed)}")
-    elif "check" in audited.parts:
-        verdict = f"check({whole}, {result})"
-        lines.append(
-            f"assert {verdict if check_matches(audited.source) else f'accepts({verdict})'}"
-        )
-    elif audited.wants_container:
-        lines.append(f"assert not isinstance({call}, Iterator | MappingView)")
-    elif not audited.in_place:
-        lines.append(f"drained({call})  # it must not raise")
-    name = project.qualified.replace(".", "_").lower()
-    return "".join([f"def test_{name}_{number}():\n", *(f"    {line}\n" for line in lines)])
-
-
-def _raising(project: ProjectFunction, kind: str, call: str) -> list[str]:
-    if kind in syntax.BUILTINS or kind in _names_in(project):
-        return [f"with pytest.raises({kind}):", f"    drained({call})"]
-    by_name = f"assert {kind!r} in [kind.__name__ for kind in raised.type.__mro__]"
-    return ["with pytest.raises(Exception) as raised:", f"    drained({call})", by_name]
-
-
-def _comparison(call: str, expected: object, allowed: tuple[float | None, float]) -> str:
-    if _needs_care(expected):
-        return f"same({call}, {show(expected)}, {allowed[0]}, {allowed[1]:.3g})"
-    return f"{call} {'is' if expected is None or type(expected) is bool else '=='} {show(expected)}"
-
-
-def _needs_care(value: object) -> bool:
-    if isinstance(value, list | tuple | set | frozenset | deque | dict):
-        return any(map(_needs_care, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float | complex | Expression)
-
-
-def _names_in(project: ProjectFunction) -> set[str]:
-    return set().union(*map(syntax.names_bound, syntax.statements(project.source)))
-
-
-def _imports(project: ProjectFunction, body: str) -> list[str]:
-    tree = ast.parse(body)
-    lacking = syntax.globals_read(body).difference(*map(syntax.names_bound, tree.body))
-    own = lacking & _names_in(project) - _MODULES
+def _imports(body: str, module: str, defined: set[str]) -> list[str]:
+    lacking, tree = _lacking(body), ast.parse(body)
+    own = lacking & defined - _MODULES
     lacking -= own | syntax.BUILTINS
     modules = {
         ast.unparse(node.value)
         for node in ast.walk(tree)
         if isinstance(node, ast.Attribute) and _is_module(node.value, lacking - _FROM.keys())
     }
-    lines = sorted(f"import {name}" for name in modules)
-    lines += sorted(f"from {_FROM[name]} import {name}" for name in lacking & _FROM.keys())
+    lines = [f"import {name}" for name in modules]
+    lines += [f"from {_FROM[name]} import {name}" for name in lacking & _FROM.keys()]
     own |= lacking - _FROM.keys() - {name.partition(".")[0] for name in modules}  # by a star
-    if not all(map(str.isidentifier, project.module.split("."))):
-        loading = (f"{name} = importlib.import_module({project.module!r}).{name}" for name in own)
+    if not (own and module) or (any(_is_starred(s) for s in tree.body) and not own & defined):
+        return lines
+    if not all(map(str.isidentifier, module.split("."))):
+        loading = (f"{name} = importlib.import_module({module!r}).{name}" for name in own)
         return [*lines, "import importlib", *loading]
-    return lines + [f"from {project.module} import {', '.join(sorted(own))}"] * bool(own)
+    own = own & defined if any(map(_is_starred, tree.body)) else own
+    return [*lines, f"from {module} import {', '.join(sorted(own))}"]
+
+
+def _is_starred(statement: ast.stmt) -> bool:
+    return "*" in syntax.names_bound(statement)
 
 
 def _is_module(node: ast.expr, roots: set[str]) -> bool:
-    """By convention: a class's name has a capital."""
+    """By convention: a class's name has a capital. `datetime.date` is the known exception."""
     if isinstance(node, ast.Attribute):
-        return node.attr.islower() and _is_module(node.value, roots)
+        return node.attr.islower() and _is_module(node.value, roots - {"datetime"})
     return isinstance(node, ast.Name) and node.id in roots and node.id.islower()

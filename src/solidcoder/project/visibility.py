@@ -21,6 +21,7 @@ _METADATA = (".egg-info", ".dist-info")
 class Visible:
     paths: tuple[str, ...]  # a folder stands for all that is in it; Python comes first
     links: tuple[str, ...]  # which open nothing, wherever they lead
+    generated: tuple[str, ...] = ()  # files among the paths that git ignores
 
 
 def visible(root: Path, others: Iterable[Path], named: Sequence[Path]) -> Visible:
@@ -39,6 +40,7 @@ class _Survey:
     folders: dict[str, list[str]] = field(default_factory=dict)  # their entries; parents first
     files: set[str] = field(default_factory=set)  # that may be read
     links: set[str] = field(default_factory=set)
+    generated: set[str] = field(default_factory=set)
     ignored_modules: set[str] = field(default_factory=set)
     looked_at: dict[bool, int] = field(default_factory=lambda: defaultdict(int))
 
@@ -78,6 +80,7 @@ class _Survey:
             return
         elif not is_ignored or is_built or entry.path in self.named:
             self.files.add(entry.path)
+            self.generated.update([entry.path] * is_ignored)
         elif entry.name.endswith((".py", ".pyc")):
             self.ignored_modules.add(entry.path)
 
@@ -90,6 +93,7 @@ class _Survey:
             new = {file for file in self.ignored_modules if imports.reach(Path(file))}
             self.ignored_modules -= new
             self.files |= new
+            self.generated |= new
 
     def result(self) -> Visible:
         """With as few paths as may be, since each is a rule of the sandbox."""
@@ -109,7 +113,7 @@ class _Survey:
         paths = sorted(
             outermost(whole), key=lambda path: Path(path).suffix not in ("", ".py", ".so")
         )
-        return Visible(tuple(paths), tuple(outermost(self.links)))
+        return Visible(tuple(paths), tuple(outermost(self.links)), (*sorted(self.generated),))
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:

@@ -11,13 +11,15 @@ from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.context import Context
-from solidcoder.search.examiner import USUAL_EFFORT, Effort, Examiner
+from solidcoder.search.engine import USUAL_EFFORT, Effort
+from solidcoder.search.examiner import Examiner
 
 
 class Candidates:
     def __init__(self, context: Context, problem: Problem, effort: Effort = USUAL_EFFORT) -> None:
         self.context, self.problem = context, problem
-        self.judge, self.examiner = Judge(context.pool, problem), Examiner(context, problem, effort)
+        self.examiner = Examiner(context, problem, effort)
+        self.engine, self.judge = self.examiner.engine, self.examiner.engine.judge
         self.suite = list(problem.attacks)  # what every candidate must pass, after the examples
         self._listener = context.listener
         self._candidates: dict[Program, Candidate] = {}

@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 from solidcoder.core.errors import BudgetSpent
 from solidcoder.core.events import Listener
+from solidcoder.core.problem import Problem
 from solidcoder.execution.pools import open_pool
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Budget, Model, ModelOptions, open_model
+from solidcoder.search.engine import Engine
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Context:
     budget: Budget = field(default_factory=Budget)
     model: Model | None = None
     harness_model: Model | None = None  # None: a harness is neither written nor disputed
+    engine: Callable[[Jobs, Problem], Engine] = Engine
     stopped: str | None = None  # why the budget cut something short
     _seconds_used: float = 0.0
 
@@ -57,6 +60,11 @@ class Context:
 
 
 @contextmanager
-def open_context(listener: Listener, budget: Budget, cluster: str | None) -> Iterator[Context]:
+def open_context(
+    listener: Listener,
+    budget: Budget,
+    cluster: str | None,
+    engine: Callable[[Jobs, Problem], Engine] = Engine,
+) -> Iterator[Context]:
     with open_pool(cluster, listener) as pool:
-        yield Context(pool, listener, budget)
+        yield Context(pool, listener, budget, engine=engine)

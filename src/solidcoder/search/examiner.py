@@ -1,65 +1,52 @@
 """Examine programs with a harness: search, replay what is kept, and settle what is disputed."""
 
 import asyncio
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from solidcoder.core.errors import InputError
 from solidcoder.core.events import Notice, Searching
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase, Problem
 from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample, Finding, Kind
 from solidcoder.core.wording import brief
-from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.models import Model
 from solidcoder.search import status
 from solidcoder.search.context import Context
-from solidcoder.search.disputes import Ruling, settle
-from solidcoder.search.fuzzing.audited import AuditedHarness, Case
-from solidcoder.search.fuzzing.excusing import second_opinion
-from solidcoder.search.fuzzing.kept import Replayer, as_outcome, kept_case
+from solidcoder.search.disputes import Ruling, Settlement, settle
+from solidcoder.search.engine import USUAL_EFFORT, Effort, Hunter
+from solidcoder.search.fuzzing.audited import AuditedHarness
 from solidcoder.search.fuzzing.oracle import Failure
-from solidcoder.search.fuzzing.search import Corpus, Searched, search
+from solidcoder.search.fuzzing.search import Searched
 from solidcoder.search.harness_writer import HarnessWriter
+from solidcoder.search.kept import Replayer, as_outcome, kept_case
 from solidcoder.search.status import Trust
+from solidcoder.search.together import all_of
 
 _MOST_NEW_CASES, _MOST_SLOW_CASES = 50, 2  # every program faces each of them
 _LONGEST_CALL = 1_000_000  # a longer one takes too much memory to parse
-
-
-@dataclass(frozen=True)
-class Effort:
-    seed: int = 0
-    seconds: float | None = None  # to go on searching, for each program
-
-    def __post_init__(self) -> None:
-        if self.seconds is not None and not 0 < self.seconds < math.inf:
-            raise InputError(f"--seconds must be a positive number, not {self.seconds}.")
-
-
-USUAL_EFFORT = Effort()
+_AGAINST_THE_HARNESS = (Ruling.ORACLE_WRONG, Ruling.BOTH_RIGHT, Ruling.INVALID)
 
 
 class _Version:
     """All that holds only for one version of the harness."""
 
-    def __init__(self, pool: Jobs, audited: AuditedHarness, effort: Effort) -> None:
-        self.audited, self.replayer = audited, Replayer(pool, audited)
-        self.corpus = Corpus(pool, audited, effort.seed, effort.seconds)
+    def __init__(self, audited: AuditedHarness, hunter: Hunter) -> None:
+        self.audited, self.hunter, self.replayer = audited, hunter, Replayer(hunter)
         self.searches: dict[Program, Searched] = {}
-        self.failures: dict[Program, Failure] = {}
+        self.failures: dict[Program, list[Failure]] = {}
 
 
 class Examiner:
     def __init__(self, context: Context, problem: Problem, effort: Effort = USUAL_EFFORT) -> None:
         self._context, self._problem, self._effort = context, problem, effort
-        self._writer = HarnessWriter(context, problem)
+        self.engine = context.engine(context.pool, problem)
+        self._writer = HarnessWriter(context, self.engine, problem)
         self.examinations: dict[Program, Finding] = {}  # true at any moment
         self._kept = {case.input: case for case in problem.kept_cases}
         self._slow_cases = 0
-        self._rulings: dict[tuple[str, str, str], Ruling] = {}
+        self._settled: dict[tuple[str, str, str], Settlement] = {}
+        self._questions: dict[Program, dict[str, Counterexample]] = {}
         self._current: _Version | None = None
 
     @property
@@ -74,12 +61,10 @@ class Examiner:
     def kept_cases(self) -> tuple[KeptCase, ...]:
         return tuple(self._kept.values())
 
-    def answered_cases(self) -> tuple[AuditedHarness, list[Case]] | None:
-        """The kept cases that the harness accepts, with its answers."""
-        if not self._current:
-            return None
-        known = self._current.replayer.known
-        return self._current.audited, [known[text] for text in self._kept if text in known]
+    @property
+    def pytest_file(self) -> str | None:
+        """The kept cases as tests, where the engine can write such."""
+        return self._current.hunter.pytest_file(self.kept_cases) if self._current else None
 
     async def examine(self, programs: Sequence[Program]) -> None:
         """Fill `examinations`. A corrected harness starts everything again."""
@@ -90,12 +75,16 @@ class Examiner:
                 )
             finally:  # also after a stop; and in a fixed order, whichever search ended first
                 for program in filter(version.failures.__contains__, programs):
-                    self._keep(version.failures[program].shown)
+                    for failure in version.failures[program]:
+                        self._keep(failure.shown)
             await asyncio.gather(*(self._conclude(version, program) for program in programs))
             if await self._harness_stands(version, programs):
                 return
             self.examinations.clear()
-        self.examinations = dict.fromkeys(programs, status.no_harness(self._writer.faults[0]))
+        none = status.no_harness(self._writer.faults[0])
+        for program in programs:
+            questions = tuple(self._questions.get(program, {}).values())
+            self.examinations[program] = replace(none, questions=questions)
 
     async def replay(self, program: Program, tests: Sequence[KeptCase]) -> list[Outcome]:
         if version := await self.prepare():
@@ -108,7 +97,7 @@ class Examiner:
         if not (version := await self.prepare()) or "check" not in version.audited.parts:
             return None
         audited = version.audited.in_language(program.language)
-        return await self._context.pool.run(second_opinion, audited, program.code, outcome)
+        return await self.engine.second_opinion(audited, program.code, outcome)
 
     def behaviour(self, program: Program) -> dict[str, str]:
         """From input to the normalized output, where no oracle has accepted that."""
@@ -126,7 +115,7 @@ class Examiner:
         if not (audited := self._writer.audited):
             self._current = None
         elif not self._current or self._current.audited is not audited:
-            self._current = _Version(self._context.pool, audited, self._effort)
+            self._current = _Version(audited, self.engine.hunter(audited, self._effort))
         return self._current
 
     async def _search(self, version: _Version, program: Program, number: int) -> None:
@@ -137,10 +126,10 @@ class Examiner:
             self._record(version, program, so_far, ())
             self._context.listener(Searching(so_far.search.cases))
 
-        searched = await search(version.corpus, program, rivals=number - 1, progress=progress)
+        searched = await version.hunter.search(program, number - 1, progress)
         version.searches[program] = searched
-        if searched.failure:
-            version.replayer.remember(program, searched.failure)
+        for failure in filter(None, [searched.failure, *searched.others]):
+            version.replayer.remember(program, failure)
         self._record(version, program, searched, ())
 
     async def _conclude(self, version: _Version, program: Program) -> None:
@@ -156,7 +145,7 @@ class Examiner:
                     f"An earlier run saved this input as {name}.in; delete that if it is invalid."
                 )
                 searched = replace(searched, notes=[*searched.notes, doubt])
-        if searched.failure and searched.failure.shown.input not in self._kept:
+        if any(each.shown.input not in self._kept for each in self._standing(searched)[:1]):
             unkept = "This input is not kept as a test: it is too large, or one of too many."
             searched = replace(searched, notes=[*searched.notes, unkept])
         self._record(version, program, searched, [outcome for _, outcome in replays])
@@ -173,16 +162,34 @@ class Examiner:
     def _record(
         self, version: _Version, program: Program, searched: Searched, outcomes: Sequence[Outcome]
     ) -> None:
-        failure, trust = searched.failure, Trust.DOUBTED if self._writer.by_model else Trust.USER
-        if failure and self._rulings.get(_question(failure.shown)) is Ruling.PROGRAM_WRONG:
+        failures = self._standing(searched)
+        trust = Trust.DOUBTED if self._writer.by_model else Trust.USER
+        if failures and self._ruling_on(failures[0]) is Ruling.PROGRAM_WRONG:
             trust = Trust.UPHELD
+        searched = replace(searched, failure=next(iter(failures), None))
         found = status.of_search(version.audited, searched, trust)
         if shown := found.counterexample:
             own = as_outcome(shown, self._kept.get(shown.input) or kept_case(shown.input))
             outcomes = [own, *(outcome for outcome in outcomes if outcome.test != own.test)]
-            if failure:
-                version.failures[program] = failure
-        self.examinations[program] = replace(found, outcomes=tuple(outcomes))
+            if failures:
+                version.failures[program] = failures
+                found = replace(found, others=tuple(each.shown for each in failures[1:]))
+        questions = tuple(self._questions.get(program, {}).values())
+        self.examinations[program] = replace(found, outcomes=tuple(outcomes), questions=questions)
+
+    def _standing(self, searched: Searched) -> list[Failure]:
+        """Best first. Once one is upheld, only those that a dispute found wrong stand."""
+        failures = [*filter(None, [searched.failure]), *searched.others]
+        failures = failures[:1] + [f for f in failures[1:] if f.shown.verdict is not Verdict.DENIED]
+        if Ruling.PROGRAM_WRONG not in map(self._ruling_on, failures):
+            return failures
+        upheld = [f for f in failures if self._ruling_on(f) is Ruling.PROGRAM_WRONG]
+        upheld = [replace(f, shown=self._settled[_question(f.shown)].upon(f.shown)) for f in upheld]
+        return sorted(upheld, key=lambda failure: failure.shown.rank, reverse=True)
+
+    def _ruling_on(self, failure: Failure) -> Ruling | None:
+        settled = self._settled.get(_question(failure.shown))
+        return settled.ruling if settled else None
 
     async def _harness_stands(self, version: _Version, programs: Sequence[Program]) -> bool:
         """Smallest first: one ruling against the harness may void all the other disputes."""
@@ -191,27 +198,35 @@ class Examiner:
         if version.audited.users_reference:  # no model overrules the user's own
             return True
         found = [(version.failures[p], p) for p in programs if p in version.failures]
-        disputed = [(failure, program) for failure, program in found if not failure.by_checker]
-        for failure, program in sorted(disputed, key=lambda pair: len(pair[0].case.data)):
-            ruling = None
-            with self._context.unless_spent():
-                ruling = await self._ruling(model, failure.shown)
-            if not ruling:
+        disputed = [
+            (failures, program) for failures, program in found if not failures[0].by_checker
+        ]
+        for failures, program in sorted(disputed, key=lambda pair: len(pair[0][0].case.data)):
+            await all_of(self._settle(model, failure) for failure in failures)
+            ruled = [(f, ruling) for f in failures if (ruling := self._ruling_on(f))]
+            if not ruled:
                 break
-            if ruling in (Ruling.PROGRAM_WRONG, Ruling.UNSETTLED):
+            is_upheld = any(ruling is Ruling.PROGRAM_WRONG for _, ruling in ruled)
+            for failure, ruling in ruled:
+                is_undecided = is_upheld and ruling in (Ruling.UNSETTLED, Ruling.BOTH_WRONG)
+                if is_undecided or (ruling is Ruling.BOTH_RIGHT and not version.audited.may_differ):
+                    self._questions.setdefault(program, {})[failure.shown.input] = failure.shown
+                if is_undecided or ruling in _AGAINST_THE_HARNESS:
+                    self._kept.pop(failure.shown.input, None)
+            lost = [pair for pair in ruled if pair[1] in (*_AGAINST_THE_HARNESS, Ruling.BOTH_WRONG)]
+            if is_upheld or not lost:
                 await self._conclude(version, program)
-                continue
-            if ruling is not Ruling.BOTH_WRONG:
-                self._kept.pop(failure.shown.input, None)
-            if await self._writer.correct(failure, ruling):
+            elif await self._writer.correct(lost):
                 return False
         return True
 
-    async def _ruling(self, model: Model, shown: Counterexample) -> Ruling:
-        if (question := _question(shown)) not in self._rulings:
-            self._rulings[question] = ruling = await settle(model, self._problem, shown)
-            self._context.listener(Notice(f"  dispute over {brief(shown.input)}: {ruling.value}"))
-        return self._rulings[question]
+    async def _settle(self, model: Model, failure: Failure) -> None:
+        shown = failure.shown
+        with self._context.unless_spent():
+            if (question := _question(shown)) not in self._settled:
+                self._settled[question] = settled = await settle(model, self._problem, failure)
+                said = f"  dispute over {brief(shown.input)}: {settled.ruling.value}"
+                self._context.listener(Notice(said))
 
 
 def _question(shown: Counterexample) -> tuple[str, str, str]:

@@ -10,8 +10,8 @@ from solidcoder.core.program import Program
 from solidcoder.core.results import Group
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.examiner import Examiner
-from solidcoder.search.fuzzing.kept import kept_case
 from solidcoder.search.fuzzing.trying import normalized
+from solidcoder.search.kept import kept_case
 
 _MOST_PROBES = 20
 

@@ -1,15 +1,17 @@
 """Get a usable harness, and keep it so: write, audit, repair, and drop what stays wrong."""
 
 import asyncio
-from dataclasses import replace
+from collections.abc import Sequence
 
 from solidcoder.agents import harnessing
 from solidcoder.core.events import Notice
 from solidcoder.core.problem import Harness, Problem
 from solidcoder.core.results import Kind
+from solidcoder.core.wording import last_line
 from solidcoder.search.context import Context
 from solidcoder.search.disputes import Ruling
-from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit, audit
+from solidcoder.search.engine import Engine
+from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit
 from solidcoder.search.fuzzing.audited import AuditedHarness, Flaw, Origin
 from solidcoder.search.fuzzing.oracle import Failure
 
@@ -19,9 +21,8 @@ _MAKER_OF = {Origin.EDGE: "EDGE_CASES", Origin.MUTATED: "valid", Origin.LARGEST:
 
 
 class HarnessWriter:
-    def __init__(self, context: Context, problem: Problem) -> None:
-        self._context = context
-        self._problem = replace(problem, secret=(), attacks=(), harness=None, kept_cases=())
+    def __init__(self, context: Context, engine: Engine, problem: Problem) -> None:
+        self._context, self._engine, self._problem = context, engine, engine.problem
         given = problem.harness
         if problem.generator and (not given or given.by_model):  # the user's word alone, then
             given = Harness("", by_model=False)
@@ -80,13 +81,12 @@ class HarnessWriter:
             if _worth(repaired := await self._audit_of(source)) >= _worth(self._audit):
                 self._source, self._audit = source, repaired
 
-    async def correct(self, failure: Failure, ruling: Ruling) -> bool:
-        """Act on a ruling against the harness. False: it is unchanged."""
+    async def correct(self, lost: Sequence[tuple[Failure, Ruling]]) -> bool:
+        """Act on the rulings against the harness. False: it is unchanged."""
+        failure, ruling = lost[0]
         shown, audited = failure.shown, self.audited
         assert audited
-        facts = f"input:\n{shown.input}\nthe harness wants:\n{shown.expected}"
-        facts += f"\na program gave:\n{shown.actual}" if shown.actual else ""
-        source = await self._repaired((Flaw(f"on one case, {ruling.value}", facts),))
+        source = await self._repaired(tuple(_lost(*each) for each in lost))
         if source and (repaired := await self._audit_of(source)).audited:
             self._source, self._audit = source, repaired
             return True
@@ -101,7 +101,7 @@ class HarnessWriter:
         return True
 
     async def _audit_of(self, source: str) -> Audit:
-        return await self._context.pool.run(audit, self._problem, source)
+        return await self._engine.audit(source, by_model=self.by_model)
 
     async def _repaired(self, flaws: tuple[Flaw, ...]) -> str | None:
         # A small model's second harness is no better than its first, and takes as long.
@@ -115,6 +115,13 @@ class HarnessWriter:
         with self._context.unless_spent():
             source = await harnessing.repair(model, self._problem, self._source, faults)
         return source if source != self._source else None
+
+
+def _lost(failure: Failure, ruling: Ruling) -> Flaw:
+    shown = failure.shown
+    facts = f"input:\n{shown.input}\nthe harness wants:\n{shown.expected}"
+    facts += f"\na program gave:\n{shown.actual or last_line(shown.detail)}"
+    return Flaw(f"on one case, {ruling.value}", facts)
 
 
 def _worth(report: Audit) -> tuple[bool, bool, int]:

@@ -34,6 +34,10 @@ def no_program(why: str) -> Finding:
     return Finding(Status.FAILED, f"there is no program: {why}")
 
 
+def not_examined(why: str) -> Finding:
+    return Finding(Status.UNCHECKED, why)
+
+
 def no_harness(why: str) -> Finding:
     return Finding(Status.EXAMPLES_ONLY, f"there is no usable harness: {why}")
 
@@ -138,7 +142,7 @@ def _for_failure(
         offence = "has undefined behaviour"
     elif failure.by_checker:
         offence = "is refused by your checker"
-    elif kind is Kind.PROPERTY and "check" not in audited.parts:
+    elif kind is Kind.PROPERTY and failure.shown.expected.startswith("a list or the like"):
         return Status.FAILED, "returns an iterator where the problem promises a list or the like"
     elif kind is Kind.REFERENCE and audited.users_reference:
         offence = f"disagrees with {audited.users_reference}"

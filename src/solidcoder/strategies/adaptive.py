@@ -2,7 +2,7 @@
 
 from solidcoder.agents import coding, debugging
 from solidcoder.agents.revisions import readings
-from solidcoder.core import outlines, syntax
+from solidcoder.core import syntax
 from solidcoder.core.diffs import diff
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.results import Status
@@ -46,7 +46,7 @@ async def _planned(attempt: Attempt) -> Candidate | None:
 
 async def _written(attempt: Attempt, plan: str = "") -> list[str]:
     problem, own = attempt.problem, _users_code(attempt)
-    shown = problem.function.stub if problem.function and problem.project else own
+    shown = attempt.engine.shown_to_write(own)
     return readings(await coding.write(attempt.model, problem, plan), problem.function, own, shown)
 
 
@@ -54,10 +54,7 @@ async def _repaired(
     attempt: Attempt, code: str, failure: Outcome, undone: debugging.Undone | None
 ) -> list[str]:
     problem, function, own = attempt.problem, attempt.problem.function, _users_code(attempt)
-
-    def part(code: str) -> str:
-        return outlines.working_part(code, function) if function and problem.project else code
-
+    part = attempt.engine.shown_to_repair
     values = await attempt.judge.trace(code, failure)
     revised = await debugging.repair(
         attempt.model, problem, part(code), failure, values, undone, is_users=bool(own)
@@ -67,7 +64,7 @@ async def _repaired(
 
 
 def _users_code(attempt: Attempt) -> str:
-    return attempt.start or (project.source if (project := attempt.problem.project) else "")
+    return attempt.start or attempt.engine.users_code
 
 
 async def _first_to_hold(attempt: Attempt, codes: list[str]) -> Candidate | None:

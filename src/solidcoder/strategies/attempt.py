@@ -9,7 +9,7 @@ from solidcoder.core.problem import Attack, Problem
 from solidcoder.search.candidate import Candidate
 from solidcoder.search.candidates import Candidates
 from solidcoder.search.context import Context
-from solidcoder.search.examiner import USUAL_EFFORT, Effort
+from solidcoder.search.engine import USUAL_EFFORT, Effort
 
 
 class Attempt(Candidates):

@@ -6,11 +6,7 @@ from solidcoder.core.errors import InputError
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON
-from solidcoder.execution.judge import checker
-from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox import toolchains
-from solidcoder.execution.sandbox.pool import Jobs
-from solidcoder.project.preflight import check_project
 
 
 def check_languages(problem: Problem, languages: Iterable[str]) -> None:
@@ -24,10 +20,3 @@ def check_languages(problem: Problem, languages: Iterable[str]) -> None:
             title = LANGUAGES[name].title
             raise InputError(f"The problem asks for a Python function; {title} is for stdin.")
         toolchains.require(name)
-
-
-async def check_problem(pool: Jobs, problem: Problem) -> None:
-    """The sandbox holds, the checker compiles and the project imports."""
-    await pool.run(checker.prepare, problem.rules.checker)
-    if project := problem.project:
-        await check_project(Judge(pool, problem), project)

@@ -12,14 +12,12 @@ from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Checker, Problem
 from solidcoder.core.program import PYTHON, Source
 from solidcoder.models import Budget, ModelKeywords
-from solidcoder.project import workspace
 from solidcoder.project.changes import Changes
-from solidcoder.project.reading import ProjectOptions, names_a_function, read_function
+from solidcoder.project.reading import ProjectOptions, names_a_definition, read_definition
 from solidcoder.readers.checkers import read_checker, with_checker
 from solidcoder.readers.files import check_text
-from solidcoder.readers.programs import check_alone
-from solidcoder.readers.signatures import with_signature_of
 from solidcoder.workflows.output.function_folder import POINTER, read_saved
+from solidcoder.workflows.subjects import subject_of
 
 PathName = str | os.PathLike[str]
 Given = str | os.PathLike[str]  # a string is the text itself, and never names a file
@@ -28,6 +26,7 @@ Given = str | os.PathLike[str]  # a string is the text itself, and never names a
 class ProblemKeywords(TypedDict, total=False):
     tests: Iterable[PathName] | None
     python: PathName | None
+    env: Iterable[str] | None
     time_limit: float | None
     memory_limit: int | None
     tolerance: float | None
@@ -56,7 +55,7 @@ class Request:
     def of(cls, given: Given | Problem, problem: Problem, keywords: Keywords, **own: Any) -> Self:
         source = Path(given) if isinstance(given, os.PathLike) and os.path.exists(given) else None
         write, output = bool(keywords.get("write")), _path(keywords.get("output"))
-        changes = workspace.changes_for(problem, write=write)
+        changes = subject_of(problem).changes(write=write)
         return cls(
             problem=problem, source=source, output=output, changes=changes, write=write, **own
         )
@@ -71,10 +70,20 @@ class Request:
 def read_problem(
     given: Given | Problem, keywords: ProblemKeywords, against: str | None = None
 ) -> Problem:
-    """With the user's rules in place of its own."""
-    tests, checker = keywords.get("tests") or (), _path(keywords.get("checker"))
-    paths = [os.fspath(t) for t in ([tests] if isinstance(tests, str | os.PathLike) else tests)]
-    problem = _load(given, ProjectOptions(_path(keywords.get("python")), paths, against))
+    return with_rules(_load(given, project_options(keywords, against)), keywords)
+
+
+def project_options(keywords: ProblemKeywords, against: str | None) -> ProjectOptions:
+    def listed(given: Iterable[PathName] | None) -> list[str]:
+        return [*map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given or ())]
+
+    tests, env = listed(keywords.get("tests")), listed(keywords.get("env"))
+    return ProjectOptions(_path(keywords.get("python")), tests, against, env)
+
+
+def with_rules(problem: Problem, keywords: ProblemKeywords) -> Problem:
+    """The user's, in place of its own."""
+    checker = _path(keywords.get("checker"))
     rules = readers.make_rules(
         problem.rules,
         time_limit=keywords.get("time_limit"),
@@ -87,8 +96,8 @@ def read_problem(
 
 def _load(given: Given | Problem, options: ProjectOptions) -> Problem:
     if isinstance(given, os.PathLike):
-        if names_a_function(str(path := Path(given))):
-            return read_function(str(path), options)
+        if names_a_definition(str(path := Path(given))):
+            return read_definition(str(path), options)
         reach.check(path)
         if os.path.isfile(path / POINTER):
             return read_saved(path, options)
@@ -115,14 +124,12 @@ def read_program(
 
 
 def with_programs(problem: Problem, programs: list[Source]) -> tuple[Problem, tuple[Source, ...]]:
-    """Each as it stands for the other. A project's function is its own program by default."""
-    if not (programs := programs or [*filter(None, [workspace.own_program(problem)])]):
+    """A subject may be its own program."""
+    subject = subject_of(problem)
+    if not (programs := programs or [*filter(None, [subject.own_program()])]):
         raise InputError("There is no program to run: name one after the problem.")
-    if problem.project:
-        return problem, tuple(workspace.as_module(program, problem) for program in programs)
-    for program in programs:
-        check_alone(program)
-    return with_signature_of(programs, problem), tuple(programs)
+    problem, programs = subject.with_programs(problem, programs)
+    return problem, tuple(programs)
 
 
 def as_text(text: str, what: str, remedy: str | None = None) -> str:

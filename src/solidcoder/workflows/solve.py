@@ -12,14 +12,13 @@ from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON, Source
 from solidcoder.core.results import Kind, Result, Status
 from solidcoder.models import ModelOptions, chosen_budget, chosen_models
-from solidcoder.project import workspace
-from solidcoder.project.regressions import pytest_file
 from solidcoder.search import status
 from solidcoder.search.context import Context
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.output.folder import program_name
 from solidcoder.workflows.request import Given, Keywords, Request, read_problem, read_program
+from solidcoder.workflows.subjects import subject_of
 from solidcoder.workflows.views.terminal import one_line
 from solidcoder.workflows.workflow import Workflow
 
@@ -64,20 +63,21 @@ def solve_request(
     elif not (problem.function or problem.language != PYTHON):
         language = language or defaults.get("language")
     problem = replace(problem, language=languages.named(language or problem.language).name)
-    method = _method(keywords, None if start or problem.project else defaults.get("strategy"))
-    if problem.project and method.strategy != "adaptive":
-        raise InputError("A function in a project needs the adaptive strategy; drop --strategy.")
+    subject = subject_of(problem)
+    method = _method(keywords, None if start else subject.strategy or defaults.get("strategy"))
+    if subject.strategy not in (None, method.strategy):
+        raise InputError(f"This problem needs the {subject.strategy} strategy; drop --strategy.")
     method.check(problem.language)
     if start and not method.needs_harness:
         raise InputError(f"--from needs the adaptive strategy; {method.strategy} starts afresh.")
     if model.embedded and budget.max_time is None and not method.counts:
         budget = replace(budget, max_time=SMALL_MODEL_SECONDS)
-    start = start or workspace.own_program(problem)
+    start = start or subject.own_program()
     request = SolveRequest.of(
         given,
         problem,
         keywords,
-        programs=(workspace.as_module(start, problem),) if start else (),
+        programs=(subject.as_whole(start),) if start else (),
         budget=budget,
         uses_harness=method.needs_harness,
         method=method,
@@ -123,7 +123,7 @@ class Solve(Workflow[SolveRequest, Result]):
     def result(self) -> Result:
         assert self._attempt
         best, model, examiner = self._attempt.best, self._attempt.model, self._attempt.examiner
-        stopped, tests = self._attempt.context.stopped, pytest_file(examiner)
+        stopped, tests = self._attempt.context.stopped, examiner.pytest_file
         found = status.of_candidate(best) if best else status.no_program(self._why_none(stopped))
         notes = (*examiner.notes, *found.notes, *_doubts(self._attempt))
         return Result(

@@ -7,11 +7,10 @@ from solidcoder.core.errors import InputError
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Example, Problem
 from solidcoder.core.program import Program, Source
-from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search.context import Context
 from solidcoder.search.examiner import Examiner
-from solidcoder.workflows.preparing import check_languages, check_problem
+from solidcoder.workflows.preparing import check_languages
 from solidcoder.workflows.request import (
     Given,
     ProblemKeywords,
@@ -20,6 +19,7 @@ from solidcoder.workflows.request import (
     read_program,
     with_programs,
 )
+from solidcoder.workflows.subjects import subject_of
 
 
 def replay_request(
@@ -34,11 +34,12 @@ def replay_request(
 async def replay(request: Request) -> list[Outcome]:
     problem, code = request.problem, request.programs[0].code
     check_languages(problem, [problem.language])
-    with Pool() as pool:
-        await check_problem(pool, problem)
-        judge, examiner = Judge(pool, problem), Examiner(Context(pool), problem)
+    with subject_of(problem).engines() as engine, Pool() as pool:
+        examiner = Examiner(Context(pool, engine=engine), problem)
+        judge = examiner.engine.judge
+        await examiner.engine.check()
         outcomes = await judge.test(code, (*problem.examples, *problem.secret, *problem.attacks))
-        outcomes += await judge.project_tests(code)
+        outcomes += await judge.own_tests(code)
         program = Program(code, problem.language)
         for index, outcome in enumerate(outcomes if problem.rules.wants_checker else ()):
             if isinstance(outcome.test, Example) and outcome.verdict is Verdict.WRONG_ANSWER:

@@ -14,12 +14,11 @@ from solidcoder.core.program import Program, Source
 from solidcoder.core.results import Verification
 from solidcoder.core.usage import Usage
 from solidcoder.models import ModelKeywords, ModelOptions, chosen_budget, chosen_models
-from solidcoder.project.regressions import pytest_file
 from solidcoder.readers.harnesses import parse_harness
 from solidcoder.search import groups, status
 from solidcoder.search.candidates import Candidates
 from solidcoder.search.context import Context
-from solidcoder.search.examiner import Effort
+from solidcoder.search.engine import Effort
 from solidcoder.workflows.request import (
     Given,
     Keywords,
@@ -29,9 +28,11 @@ from solidcoder.workflows.request import (
     read_program,
     with_programs,
 )
+from solidcoder.workflows.subjects import subject_of
 from solidcoder.workflows.workflow import Workflow
 
 MOST_PROGRAMS = 1000
+_MOST_CAUSES = 5
 
 
 class VerifyKeywords(Keywords, total=False):
@@ -68,17 +69,15 @@ def verify_request(
         reference=_helper(keywords.get("reference"), language, "reference") or problem.reference,
         harness=_harness(keywords.get("harness")) or problem.harness,
     )
-    if keywords.get("cluster") is not None and problem.project:
-        raise InputError(
-            "A project's files are on this machine, so --cluster cannot be used; drop it."
-        )
+    if keywords.get("cluster") is not None:
+        subject_of(problem).check_cluster()
     request = VerifyRequest.of(
         given,
         problem,
         keywords,
         budget=chosen_budget(keywords),
         cluster=keywords.get("cluster"),
-        effort=Effort(keywords.get("seed") or 0, keywords.get("seconds")),
+        effort=Effort(keywords.get("seed") or 0, keywords.get("seconds"), _MOST_CAUSES),
         model=_model_needed(problem, keywords),
     )
     if not (problem.statement.strip() or problem.harness or problem.generator):
@@ -122,6 +121,10 @@ class Verify(Workflow[VerifyRequest, Verification]):
             async with context.asking(request.model) if request.model else nullcontext():
                 await context.within_budget(self._examine(candidates))
 
+    @property
+    def reached(self) -> set[int]:
+        return self._candidates.engine.reached if self._candidates else set()
+
     async def _try_out(self, candidates: Candidates) -> None:
         distinct = {candidate.program: candidate for candidate in self._programs.values()}
         await asyncio.gather(*map(candidates.try_out, distinct.values()))
@@ -150,5 +153,5 @@ class Verify(Workflow[VerifyRequest, Verification]):
             usage=context.model.usage if context.model else Usage(),
             model=context.model.name if context.model else None,
             stopped=context.stopped,
-            pytest_file=pytest_file(examiner),
+            pytest_file=examiner.pytest_file,
         )

@@ -16,9 +16,9 @@ from solidcoder.core.problem import Problem
 from solidcoder.core.results import Result, Verification
 from solidcoder.search.context import Context, open_context
 from solidcoder.workflows.output.folder import OutputFolder
-from solidcoder.workflows.output.function_folder import FunctionFolder
-from solidcoder.workflows.preparing import check_languages, check_problem
+from solidcoder.workflows.preparing import check_languages
 from solidcoder.workflows.request import Request
+from solidcoder.workflows.subjects import subject_of
 from solidcoder.workflows.views.transcript import transcript
 
 Q = TypeVar("Q", bound=Request)
@@ -60,6 +60,14 @@ class Workflow(ABC, Generic[Q, R]):
                 await self._work()
             return self._delivered(stopping.Stop())
 
+    async def finish_within(self, context: Context) -> R:
+        """As a part of a larger run, which has checked the problem and lends its context."""
+        context.listener = self._emit
+        with self._reserved():
+            with self._keeping_the_best():
+                await self.work(context, self._read())
+            return self._delivered(stopping.Stop())
+
     def _reserved(self) -> contextlib.AbstractContextManager[None]:
         """What cannot run here, or be saved, is refused before a token is spent."""
         request, problem = self.request, self.request.problem
@@ -67,20 +75,28 @@ class Workflow(ABC, Generic[Q, R]):
         check_languages(problem, [problem.language] if self.writes_a_program else given)
         if not request.output:
             return contextlib.nullcontext()
-        kind = FunctionFolder if problem.project else OutputFolder
+        kind = subject_of(problem).folder
         paths = [Path(p.path) for p in request.programs if p.path and not self.writes_a_program]
         self._folder = kind(request.output, problem, request.source, paths)
         self._folder.reserve(program=self.writes_a_program, harness=request.uses_harness)
         return alone(request.output)
 
-    async def _work(self) -> None:
+    def _read(self) -> Problem:
         request, problem = self.request, self.request.problem
         if self._folder and request.uses_harness:
             problem = self._folder.with_earlier_cases()
         problem = replace(problem, secret=()) if self.writes_a_program else problem
         self._emit(ProblemRead(problem))
-        with open_context(self._emit, request.budget, request.cluster) as context:
-            await check_problem(context.pool, problem)
+        return problem
+
+    async def _work(self) -> None:
+        request, problem = self.request, self._read()
+        with (
+            subject_of(problem).engines() as engine,
+            open_context(self._emit, request.budget, request.cluster, engine) as context,
+        ):
+            for note in await engine(context.pool, problem).check():
+                self._emit(Notice(f"Note: {note}"))
             await self.work(context, problem)
 
     @contextlib.contextmanager

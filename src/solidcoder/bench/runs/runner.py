@@ -18,7 +18,7 @@ from solidcoder.core.problem import Problem
 from solidcoder.execution.judge import checker
 from solidcoder.search import status
 from solidcoder.search.context import Context, open_context
-from solidcoder.search.examiner import Effort
+from solidcoder.search.engine import Effort
 from solidcoder.strategies.attempt import Attempt
 
 _ERRORS_IN_A_ROW = 10  # then the fault is not in the tasks

@@ -20,13 +20,13 @@ from solidcoder.core.events import Notice
 from solidcoder.core.problem import Problem, Rules
 from solidcoder.core.program import PYTHON
 from solidcoder.models import ModelKeywords, ModelOptions, check_model, chosen_budget, chosen_models
-from solidcoder.search.examiner import Effort
+from solidcoder.search.engine import Effort
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.request import ProblemKeywords
 from solidcoder.workflows.run import execute
 from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
+from solidcoder.workflows.survey import request_for, workflow_for
 from solidcoder.workflows.test import replay, replay_request
-from solidcoder.workflows.verify import Verify, verify_request
 from solidcoder.workflows.views import documents
 from solidcoder.workflows.workflow import R, Workflow
 
@@ -189,14 +189,14 @@ class Tools:
             keywords["price"] = None  # the other model's
         sources = [*map(inputs.source, programs or ())]
         request = await call.reading(
-            lambda heard: verify_request(inputs.problem(problem, heard), sources, **keywords)
+            lambda heard: request_for(inputs.problem(problem, heard), sources, **keywords)
         )
         if request.model and not request.model.name:
             raise InputError(
                 "This server has no model to write a harness. Pass `harness`: Python that defines "
                 "generate(rng, size) and reference(case); or `generator` and `reference` programs."
             )
-        found, error = await call.doing(self._finish(Verify(request, call), request.model))
+        found, error = await call.doing(self._finish(workflow_for(request, call), request.model))
         return _answer(documents.verified(found, call.usage, error), request.problem)
 
     async def solve(

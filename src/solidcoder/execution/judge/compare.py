@@ -8,6 +8,7 @@ import string
 from collections.abc import Iterator
 
 from solidcoder.core.problem import Rules
+from solidcoder.execution.judge.excerpts import side_by_side
 
 CONTEST_TOLERANCE = 1e-6
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
@@ -16,7 +17,6 @@ _TOKEN_START = re.compile(r"(?<=\s)\S")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _PIECE = 1 << 16
 _LINES_SEEN, _CHARACTERS_SEEN = 10, 200  # in less, the eye finds the difference
-_AROUND = 20
 
 
 def outputs_match(expected: str, actual: str, rules: Rules) -> bool:
@@ -39,15 +39,6 @@ def first_difference(expected: str, actual: str, rules: Rules) -> str:
     if not wanted:
         return f"the output goes on too long, with {given[:40]!r} at {_place(actual, index)}"
     return f"{_place(actual, index)} is the first to differ: {side_by_side(wanted, given)}"
-
-
-def side_by_side(expected: str, actual: str) -> str:
-    """Both texts, cut to the place where they part."""
-    shared = sum(itertools.takewhile(bool, map(operator.eq, expected, actual)))
-    start = max(0, shared - _AROUND)
-    end = start + 3 * _AROUND
-    cuts = ("..." * (start > 0) + t[start:end] + "..." * (len(t) > end) for t in (actual, expected))
-    return " for ".join(map(repr, cuts))
 
 
 def _pieces(text: str) -> Iterator[str]:

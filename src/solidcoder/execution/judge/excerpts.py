@@ -1,6 +1,9 @@
 """Inputs and outputs, cut to a size that a person or a prompt can take."""
 
-_LONGEST, _MARK = 2000, 50
+import itertools
+import operator
+
+_LONGEST, _MARK, _AROUND = 2000, 50, 20
 
 
 def excerpt(text: str) -> str:
@@ -15,3 +18,12 @@ def show(value: object) -> str:
         return repr(value)
     except ValueError:  # an integer too long for Python to print
         return f"<{type(value).__name__} with thousands of digits>"
+
+
+def side_by_side(expected: str, actual: str) -> str:
+    """Both texts, cut to the place where they part."""
+    shared = sum(itertools.takewhile(bool, map(operator.eq, expected, actual)))
+    start = max(0, shared - _AROUND)
+    end = start + 3 * _AROUND
+    cuts = ("..." * (start > 0) + t[start:end] + "..." * (len(t) > end) for t in (actual, expected))
+    return " for ".join(map(repr, cuts))

@@ -7,8 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from solidcoder.core.problem import Rules
-from solidcoder.execution.judge.compare import side_by_side
-from solidcoder.execution.judge.excerpts import show
+from solidcoder.execution.judge.excerpts import show, side_by_side
 from solidcoder.execution.sandbox.guest.sameness import same
 
 ROUNDING = 1e-12  # relative: some thousands of operations on doubles

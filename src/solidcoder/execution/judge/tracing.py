@@ -17,9 +17,12 @@ _MOST_STEPS, _LONGEST_STEP = 50, 300
 
 def trace(sandbox: Sandbox, problem: Problem, code: str, given: str) -> str:
     """A line for each step that changed a variable. Empty where the run could not be watched."""
-    steps = watched(sandbox, problem, code, given, "values")[:_MOST_STEPS]
+    return shown(watched(sandbox, problem, code, given, "values"), code)
+
+
+def shown(steps: list[object], code: str) -> str:
     lines = code.split("\n")
-    return "\n".join(filter(None, (_shown(step, lines) for step in steps)))
+    return "\n".join(filter(None, (_shown(step, lines) for step in steps[:_MOST_STEPS])))
 
 
 def watched(sandbox: Sandbox, problem: Problem, code: str, given: str, watch: str) -> list[object]:

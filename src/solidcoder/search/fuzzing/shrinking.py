@@ -2,11 +2,12 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
+from solidcoder.search.fuzzing.choices import Choices, Simplifier, are_choices
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.mutation import Mutator
 from solidcoder.search.fuzzing.oracle import Failure, Judgement
@@ -16,10 +17,7 @@ _MOST_PROPOSALS = 10_000
 _MOST_SECONDS = 2.0
 _SLOW_STARTS = 40  # runs that a language which is slow to start gets besides
 _QUICK = 0.25  # seconds; a smaller case that is slower than this is no help
-_LENGTHS = 6  # a generator picks its lengths first
 _MUTATIONS = 400
-
-Choices = list[float]
 
 
 class _Spent(Exception):
@@ -33,7 +31,6 @@ class Shrinker:
     judge: Callable[[Case, float], Judgement | None]  # given a case and its seconds
     best: Failure
     _choices: Choices = field(default_factory=list)
-    _size: int = 1
     _proposals: int = 0
     _fails: dict[str, Failure | None] = field(default_factory=dict)
     _deadline: float = 0.0
@@ -45,74 +42,13 @@ class Shrinker:
                 self._by_mutation()
                 self._by_seeds()
             elif recipe := self.best.case.recipe:
-                self._size = recipe[1]
                 if self._accepts(self.harness.ask("record", *recipe), first=True):
-                    self._through_the_generator()
+                    Simplifier(self._choices, recipe[1], self._attempt).simplify()
             elif self.best.case.origin is Origin.MUTATED:
                 self._by_mutation()
         except _Spent:
             pass
         return self.best
-
-    def _through_the_generator(self) -> None:
-        """Edit the generator's random choices, and let it build the case again from them."""
-        before = None
-        while before != self._choices:
-            before = self._choices
-            for index in range(_LENGTHS):
-                self._lower(index)
-            self._delete()
-            for size in range(1, self._size):
-                if self._try(self._choices, size):
-                    break
-            index = 0
-            while index < len(self._choices):
-                self._lower(index)
-                self._lower(index, with_neighbours=True)
-                index += 1
-
-    def _delete(self) -> None:
-        """Take a run of choices out, with or without taking one from a length that counts it."""
-        start = len(self._choices) - 1
-        while start >= 0:
-            if not any(map(self._try, self._deletions(start))):
-                start -= 1
-            start = min(start, len(self._choices) - 1)
-
-    def _deletions(self, start: int) -> Iterator[Choices]:
-        choices = self._choices
-        counters = [n for n in range(start) if type(choices[n]) is int and 0 < choices[n] <= 1000]
-        counters = list(dict.fromkeys(counters[:_LENGTHS] + counters[-2:]))
-        for width in (1, 2, 3, 4):
-            shorter = choices[:start] + choices[start + width :]
-            for index in counters:
-                yield [*shorter[:index], shorter[index] - 1, *shorter[index + 1 :]]
-            yield shorter
-
-    def _lower(self, index: int, *, with_neighbours: bool = False) -> None:
-        """Move a choice toward zero; `with_neighbours`, those equal or next to it move too."""
-        if index >= len(self._choices) or not (value := self._choices[index]):
-            return
-        choices = self._choices
-        moved = {index}
-        if with_neighbours:
-            moved = {n for n, other in enumerate(choices) if n >= index and abs(other - value) <= 1}
-            if len(moved) == 1 or abs(value) < 3:
-                return
-
-        def fails_at(new: float) -> bool:
-            return self._try([c - value + new if n in moved else c for n, c in enumerate(choices)])
-
-        if isinstance(value, float):
-            any(fails_at(new) for new in (0.0, round(value), round(value, 1)) if new != value)
-            return
-        sign = 1 if value > 0 else -1
-        if any(fails_at(new) for new in (0, 1, sign, 2 * sign) if abs(new) < abs(value)):
-            return
-        low, high = 2, abs(value)
-        while high - low > 1:
-            middle = (low + high) // 2 if high < 8 * low else int((low * high) ** 0.5) + 1
-            low, high = (low, middle) if fails_at(sign * middle) else (middle, high)
 
     def _by_seeds(self) -> None:
         """A generator program has no choices to edit, but may make a shorter case that fails."""
@@ -132,11 +68,9 @@ class Shrinker:
             if len(repr(smaller)) < len(repr(value)):
                 self._accepts(self.harness.ask("vet", values.encode(smaller), seconds=_QUICK))
 
-    def _try(self, choices: Choices, size: int | None = None) -> bool:
-        reply = self.harness.ask("replay", choices, size or self._size, seconds=_QUICK)
-        if accepted := self._accepts(reply):
-            self._size = size or self._size
-        return accepted
+    def _attempt(self, choices: Choices, size: int) -> Choices | None:
+        reply = self.harness.ask("replay", choices, size, seconds=_QUICK)
+        return self._choices if self._accepts(reply) else None
 
     def _spend(self) -> None:
         self._proposals += 1
@@ -150,7 +84,7 @@ class Shrinker:
         self._spend()
         choices = reply.get("choices", [])
         case = self.harness.case(reply, self.best.case.origin)
-        if not case or not _are_choices(choices):
+        if not case or not are_choices(choices):
             return False
         if not first and _weight(case.data, choices) >= _weight(self.best.case.data, self._choices):
             return False
@@ -162,12 +96,6 @@ class Shrinker:
             return False
         self.best, self._choices = failure, choices
         return True
-
-
-def _are_choices(choices: object) -> bool:
-    return isinstance(choices, list) and all(
-        type(choice) in (int, float) and abs(choice) < 1e150 for choice in choices
-    )
 
 
 def _weight(data: str, choices: Choices) -> tuple[int, int, list[float]]:

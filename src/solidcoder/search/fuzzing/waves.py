@@ -32,9 +32,14 @@ class _Plan:
     skewed: bool = False
     mutated: bool = False  # where there is a `valid`
 
+    def spread(self, top_size: int, amount: int) -> list[int]:
+        high = min(self.sizes[1], top_size)
+        low = self.sizes[0] if self.sizes[0] <= high else 1
+        return [low + index * (high - low + 1) // amount for index in range(amount)]
+
 
 # Small first, so that the first failure is a small one. Mutants last: they are the least sure.
-_CYCLE = (
+CYCLE = (
     _Plan((1, 3)),
     _Plan((3, 8)),
     _Plan((6, 14)),
@@ -46,7 +51,7 @@ _CYCLE = (
     _Plan(mutated=True),
     _Plan(mutated=True),
 )
-WAVES_A_CYCLE = len(_CYCLE)
+WAVES_A_CYCLE = len(CYCLE)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def size_of(audited: AuditedHarness, number: int) -> int:
 def draw(
     sandbox: Sandbox, audited: AuditedHarness, seed: int, number: int, amount: int, seconds: float
 ) -> Wave:
-    plan = _CYCLE[number % WAVES_A_CYCLE]
+    plan = CYCLE[number % WAVES_A_CYCLE]
     rng = random.Random(f"{seed} {number}")
     with HarnessProcess(sandbox, audited) as harness:
         harness.warm_up()
@@ -94,9 +99,7 @@ class _Drawer:
         return list(self._cases(orders, Origin.EDGE))
 
     def generated(self, plan: _Plan, amount: int) -> list[Case]:
-        high = min(plan.sizes[1], self.audited.top_size)
-        low = plan.sizes[0] if plan.sizes[0] <= high else 1
-        sizes = [low + index * (high - low + 1) // amount for index in range(amount)]
+        sizes = plan.spread(self.audited.top_size, amount)
         orders = [("generate", self.rng.getrandbits(48), size, plan.skewed) for size in sizes]
         return list(self._cases(orders, Origin.GENERATED))
 

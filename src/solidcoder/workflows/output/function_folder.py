@@ -8,9 +8,10 @@ from pathlib import Path
 import tomli_w
 
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Harness, KeptCase, Problem
+from solidcoder.core.problem import Function, Harness, KeptCase, Problem
 from solidcoder.core.results import Result, Verification
-from solidcoder.project.reading import ProjectOptions, names_a_function, read_function
+from solidcoder.project.definitions import Definition
+from solidcoder.project.reading import ProjectOptions, names_a_definition, read_definition
 from solidcoder.project.regressions import with_search_path
 from solidcoder.readers import read_harness, read_text
 from solidcoder.readers.files import read_toml
@@ -28,10 +29,18 @@ def read_saved(path: Path, options: ProjectOptions) -> Problem:
     """It never names an interpreter, since it may come from a stranger."""
     check_whole(path)
     match read_toml(path / POINTER, "file"):
-        case {"format": 1, "function": str(name), "tests": list(tests)} if names_a_function(name):
+        case {"format": 1, "function": str(name), "tests": list(tests), **more} if (
+            names_a_definition(name)
+        ):
             tests = [*options.tests] or [os.path.join(path, str(test)) for test in tests]
-            problem = read_function(
-                os.path.join(path, name), replace(options, tests=tests), path / POINTER
+            problem = read_definition(
+                os.path.join(path, name),
+                replace(
+                    options,
+                    tests=tests,
+                    against=options.against or str(more.get("against", ""))[:12] or None,
+                ),
+                path / POINTER,
             )
             return _with_saved(problem, path)
     raise InputError(f"{path / POINTER} needs format = {_FORMAT}, a function and its tests.")
@@ -40,7 +49,8 @@ def read_saved(path: Path, options: ProjectOptions) -> Problem:
 def _with_saved(problem: Problem, path: Path) -> Problem:
     folder = Folder(path)
     harness = folder.file(HARNESS)
-    pairs, kept, notes = read_cases(folder, problem.function, has_harness=bool(harness))
+    unnamed = Function("", "")  # an operator's or a constructor's call does not spell its name
+    pairs, kept, notes = read_cases(folder, unnamed, has_harness=bool(harness))
     return replace(
         problem,
         examples=(*problem.examples, *pairs),
@@ -55,14 +65,21 @@ class FunctionFolder(OutputFolder):
         self, path: Path, problem: Problem, source: Path | None, programs: Sequence[Path] = ()
     ) -> None:
         super().__init__(path, problem, source, programs)
-        assert problem.project
-        self._project = problem.project
+        assert isinstance(problem.function, Definition)
+        self._definition = problem.function
         self._found: dict[str, str] = {}
 
     def write(self, result: Result | Verification, transcript: str) -> bool:
         if result.pytest_file:
-            base = self._from_here(self._project.imports_from[0])
-            self._found[self._pytest_file] = with_search_path(result.pytest_file, base)
+            tree = self._definition.tree
+            own = [
+                p
+                for p in tree.imports_from
+                if p == self._definition.base or p.startswith(tree.root)
+            ]
+            self._found[self._pytest_file] = with_search_path(
+                result.pytest_file, [*map(self._from_here, own)]
+            )
         if isinstance(result, Result) and result.diff is not None:
             self._found[DIFF] = result.diff
         return super().write(result, transcript)
@@ -78,8 +95,10 @@ class FunctionFolder(OutputFolder):
     def _problem_files(self) -> dict[str, str]:
         if self._is_source:
             return {}
-        tests = {"tests": [*map(self._from_here, self._project.tests)]}
-        return {POINTER: tomli_w.dumps({"format": _FORMAT} | self._target() | tests)}
+        more: dict[str, object] = {"tests": [*map(self._from_here, self._definition.tests)]}
+        if earlier := self._definition.earlier:
+            more["against"] = earlier.commit
+        return {POINTER: tomli_w.dumps({"format": _FORMAT} | self._target() | more)}
 
     def _test_files(self, harness: Harness | None, kept: Sequence[KeptCase]) -> dict[str, str]:
         files = super()._test_files(harness, kept)
@@ -87,7 +106,9 @@ class FunctionFolder(OutputFolder):
         return files | self._found
 
     def _target(self) -> dict[str, object]:
-        return {"function": f"{self._from_here(self._project.file)}::{self._project.qualified}"}
+        return {
+            "function": f"{self._from_here(self._definition.file)}::{self._definition.qualified}"
+        }
 
     def _from_here(self, path: str) -> str:
         return os.path.relpath(path, self.path.resolve())

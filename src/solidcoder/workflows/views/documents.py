@@ -9,7 +9,16 @@ from solidcoder.core.outcomes import Outcome
 from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.usage import Usage
 
-_FINDING_FIELDS = ("path", "status", "reason", "counterexample", "search", "notes", "denied")
+_FINDING_FIELDS: tuple[str, ...] = (
+    "path",
+    "status",
+    "reason",
+    "counterexample",
+    "search",
+    "notes",
+    "denied",
+)
+_FINDING_FIELDS += ("others", "questions")
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -22,6 +31,7 @@ def solved(result: Result | None, usage: Usage, error: str | None) -> dict[str, 
         "tests": [*map(_test, result.tests)] if result else [],
         "search": asdict(result.search) if result and result.search else None,
         "notes": result.notes if result else [],
+        "questions": [*map(asdict, result.questions)] if result else [],
         **_fields(result, "diff", "pytest_file", "model", "strategy", "stopped"),
         "usage": asdict(usage),
         "error": error,

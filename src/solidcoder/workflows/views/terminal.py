@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
@@ -59,12 +60,20 @@ class Terminal:
         for note in notes:
             self.say(("Note: ", "yellow"), note)
 
-    def field(self, label: str, text: str, indent: str = "  ") -> None:
-        self.say((f"{indent}{label:<10}", "dim"), text.replace("\n", f"\n{indent}{'':10}"))
+    def field(self, label: str, text: str, indent: str = "  ", width: int = 10) -> None:
+        margin = f"{indent}{label:<{width}}"
+        self.say((margin, "dim"), text.replace("\n", "\n" + " " * len(margin)))
 
     def evidence(self, outcome: Outcome | Counterexample) -> None:
-        for label, text in wording.evidence(outcome):
-            self.field(label, text)
+        fields = wording.evidence(outcome)
+        width = max([10, *(len(label) + 2 for label, _ in fields)])
+        for label, text in fields:
+            self.field(label, text, width=width)
+
+    def questions(self, questions: Sequence[Counterexample]) -> None:
+        for question in questions:
+            self.say(("Question: ", "bold yellow"), "is this meant? Nothing says so either way.")
+            self.evidence(replace(question, sides=("or rather", "it gives")))
 
     def search(self, search: Search | None) -> None:
         if search:
@@ -96,6 +105,7 @@ class Terminal:
         if failure := next((outcome for outcome in result.tests if outcome.failed), None):
             self.evidence(failure)
         self.search(result.search)
+        self.questions(result.questions)
         self.say((f"{wording.spending(result.usage)}, {result.model}", "dim"))
 
 

@@ -1,5 +1,7 @@
 """What `verify` found, for a person at a terminal."""
 
+from collections.abc import Sequence
+
 from solidcoder.core.results import Finding, Group, Verification
 from solidcoder.core.wording import count
 from solidcoder.execution.judge.excerpts import excerpt
@@ -8,9 +10,11 @@ from solidcoder.workflows.views.terminal import Terminal
 
 
 def show_verification(terminal: Terminal, found: Verification, *, with_stop: bool) -> None:
-    for finding in found.programs:
+    for finding in found.programs if found.groups else ():
         _show_finding(terminal, finding)
-    if len(found.programs) > 1:
+    if not found.groups:  # they are definitions, and no rivals
+        _show_survey(terminal, found.programs)
+    elif len(found.programs) > 1:
         terminal.say("")
         _show_groups(terminal, found.groups)
         terminal.say(("Best: ", "bold"), found.best)
@@ -26,9 +30,32 @@ def _show_finding(terminal: Terminal, finding: Finding) -> None:
     terminal.claim(finding.status, finding.reason, finding.path)
     if finding.counterexample:
         terminal.evidence(finding.counterexample)
+    for other in finding.others:
+        terminal.say(("  and, it seems for another reason:", "bold"))
+        terminal.evidence(other)
     terminal.search(finding.search)
     for note in finding.notes:
         terminal.field("note", note)
+    terminal.questions(finding.questions)
+
+
+def _show_survey(terminal: Terminal, findings: Sequence[Finding]) -> None:
+    """The cases that are most likely to be fixed come first, whoever's they are."""
+    cases = [(c, f) for f in findings for c in (f.counterexample, *f.others) if c]
+    for number, (case, finding) in enumerate(
+        sorted(cases, key=lambda p: p[0].rank, reverse=True), 1
+    ):
+        odds = "" if case.likelihood is None else f"  likely to be fixed: {case.likelihood} of 10"
+        terminal.say((f"{number}. {finding.path}", "bold"), (odds, "dim"))
+        terminal.evidence(case)
+        terminal.say("")
+    for finding in findings:
+        terminal.claim(finding.status, finding.reason, finding.path)
+        if finding.search and finding.search.unreached_lines:
+            terminal.search(finding.search)
+        for note in finding.notes:
+            terminal.field("note", note)
+        terminal.questions(finding.questions)
 
 
 def _show_groups(terminal: Terminal, groups: tuple[Group, ...]) -> None:

@@ -48,9 +48,14 @@ def evidence(outcome: Outcome | Counterexample) -> list[tuple[str, str]]:
     is_wrong = outcome.verdict is Verdict.WRONG_ANSWER
     fields = [
         ("input", excerpt(outcome.input)),
-        ("expected", outcome.expected),
-        ("actual", outcome.actual if outcome.actual.strip() or not is_wrong else "(nothing)"),
+        ("calls", outcome.calls),
+        (outcome.sides[0], outcome.expected),
+        (
+            outcome.sides[1],
+            outcome.actual if outcome.actual.strip() or not is_wrong else "(nothing)",
+        ),
         ("detail", outcome.detail),
+        ("contradicts", getattr(outcome, "contradicts", "")),
     ]
     return [(label, text.rstrip()) for label, text in fields if text.strip()]
 

@@ -11,6 +11,14 @@ def same(actual: Any, expected: Any, relative: float | None, absolute: float) ->
 
     With no `relative` error given, they may differ by rounding.
     """
+    if hasattr(expected, "axes") and hasattr(expected, "to_numpy"):  # a series or a data frame
+        if type(actual) is not type(expected):
+            return False
+        labels = [[axis.tolist() for axis in each.axes] for each in (actual, expected)]
+        cells = [each.to_numpy().tolist() for each in (actual, expected)]
+        return bool(expected.equals(actual)) or (
+            labels[0] == labels[1] and same(cells[0], cells[1], relative, absolute)
+        )
     if hasattr(expected, "tolist") and hasattr(actual, "tolist"):
         actual, expected = actual.tolist(), expected.tolist()
     if isinstance(expected, float | complex) and isinstance(actual, int | float | complex):
@@ -31,8 +39,6 @@ def same(actual: Any, expected: Any, relative: float | None, absolute: float) ->
     if type(expected) is dict and isinstance(actual, dict):
         alike = (same(actual[key], expected[key], relative, absolute) for key in expected)
         return actual.keys() == expected.keys() and all(alike)
-    if hasattr(expected, "equals"):  # a data frame's `==` gives another
-        return bool(expected.equals(actual))
     if actual == expected:
         return True
     if type(actual) is not type(expected) or callable(expected):

@@ -20,7 +20,7 @@ LONGEST_STATE, _LONGEST_CHANGES = 1000, 300
 _DATA = (int, float, str, bytes, list, tuple, dict, set, frozenset, deque, type(None))
 
 
-def start(what: str) -> Callable[[], list[Any]]:
+def start(what: str, file: str = PROGRAM_FILE) -> Callable[[], list[Any]]:
     """Begin to watch "lines", "values", "states" or "denials"; returns the way to ask for them."""
     if what == "denials":
         return _denials()
@@ -29,6 +29,7 @@ def start(what: str) -> Callable[[], list[Any]]:
         setattr(builtins, PROBE, reached.add)
         return lambda: list(reached)
     steps = _States() if what == "states" else _Changes()
+    steps.file = file
     sys.settrace(steps.enter)
     return steps.seen
 
@@ -63,6 +64,8 @@ class _Step(NamedTuple):
 class _Steps(ABC):
     """The first and the last steps of a run."""
 
+    file = PROGRAM_FILE
+
     def __init__(self, first: int, last: int, most_events: int) -> None:
         self._first: list[object] = []
         self._last: deque[object] = deque(maxlen=last)
@@ -80,7 +83,7 @@ class _Steps(ABC):
 
     def enter(self, frame: FrameType, event: str, argument: object) -> Any:
         name = frame.f_code.co_name
-        if frame.f_code.co_filename != PROGRAM_FILE or (name[0] == "<" and name != "<module>"):
+        if frame.f_code.co_filename != self.file or (name[0] == "<" and name != "<module>"):
             return None
         call, line = next(self._calls), frame.f_lineno
         known: dict[str, str] = {}

@@ -1,0 +1,173 @@
+"""Make this process the project's: its import paths and variables, with probes in chosen files."""
+
+import ast
+import base64
+import builtins
+import contextlib
+import hashlib
+import importlib.util
+import linecache
+import marshal
+import os
+import site
+import sys
+import time
+import traceback
+import zlib
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from solidcoder.execution.sandbox.guest.harness import HARNESS_FILE
+from solidcoder.execution.sandbox.guest.watch import PROBE
+from solidcoder.project.guest.messages import PROBES_A_FILE
+
+_FRAMES_SHOWN = 6
+_WORTH_KEEPING = 0.1  # seconds of compiling
+
+
+class Home:
+    """Making one takes over the process."""
+
+    def __init__(self, task: dict[str, Any]) -> None:
+        self.root: str = task["root"]
+        self._base: str = task["imports_from"][0]
+        self._packages = tuple(p for p in task["packages"] if not self.root.startswith(p))
+        self._top: str = task["module"].partition(".")[0]
+        self._sources: dict[str, str] = task["sources"]  # in the place of their files' text
+        self._probes = {path: (n, set(lines)) for n, (path, lines) in enumerate(task["probes"])}
+        self._names = {os.path.basename(path) for path in (*self._sources, *self._probes)}
+        self.reached: set[int] = set()
+        self.unset: list[str] = []  # variables that the project's code looked for in vain
+        self._shelved = _read_shelf(task["shelf"])
+        self._compiled: dict[str, bytes] = {}
+        self._compiling = 0.0
+
+        # The project may be another version of ours, and tools such as freezegun read every module.
+        for name in [name for name in sys.modules if name.partition(".")[0] == "solidcoder"]:
+            del sys.modules[name]
+        sys.modules.pop(task["module"], None)
+        os.environ.update({"HOME": os.getcwd(), "TMPDIR": os.getcwd(), **task["variables"]})
+        sys.dont_write_bytecode = True
+        for folder in task["packages"]:
+            site.addsitedir(folder)
+        sys.path[:] = [*task["imports_from"], *(p for p in sys.path if p not in task["shunned"])]
+        sys.meta_path.insert(0, self)
+        setattr(builtins, PROBE, self.reached.add)
+        self._take_over_loading()
+        self._watch_variables()
+
+    def owns(self, file: str) -> bool:
+        if self.root.endswith("-packages"):
+            return file.startswith((f"{self.root}/{self._top}/", f"{self.root}/{self._top}.py"))
+        return file.startswith(f"{self.root}/") and not file.startswith(self._packages)
+
+    def modules(self) -> list[Any]:
+        return [m for m in [*sys.modules.values()] if self.owns(_file_of(m))]
+
+    def defines(self, kind: type) -> bool:
+        return self.owns(_file_of(sys.modules.get(kind.__module__)))
+
+    def frames(self, error: BaseException) -> list[traceback.FrameSummary]:
+        """Those in the project's code and the harness."""
+        places = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        return [
+            traceback.FrameSummary(code.co_filename, line, code.co_name, lookup_line=False)
+            for code, line in places
+            if code.co_filename == HARNESS_FILE or self.owns(code.co_filename)
+        ]
+
+    def describe(self, error: BaseException) -> str:
+        traceback.clear_frames(error.__traceback__)  # after a MemoryError, this makes room
+        lines = traceback.format_list(self.frames(error)[-_FRAMES_SHOWN:])
+        lines += traceback.format_exception_only(error)
+        return "".join(line[:1000] for line in lines).replace(f"{self.root}/", "").rstrip()
+
+    def compiled(self) -> str:
+        """For the shelf. A fresh checkout has no bytecode, and no process here can write any."""
+        if self._compiling < _WORTH_KEEPING:
+            return ""
+        return base64.b64encode(zlib.compress(marshal.dumps(self._compiled), 1)).decode()
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        """The folder above a project that is itself a package cannot be listed."""
+        start = f"{self._base}/{name}/__init__.py"
+        if name == self._top and os.path.isfile(start):
+            return importlib.util.spec_from_file_location(name, start)
+        return None
+
+    def _take_over_loading(self) -> None:
+        """By file, since a project may import one file under several names."""
+        usual = SourceFileLoader.get_code
+
+        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            path = os.path.basename(loader.path) in self._names and os.path.realpath(loader.path)
+            if path and (path in self._sources or path in self._probes):
+                return self._code(path, self._sources.get(path) or loader.get_source(name) or "")
+            return usual(loader, name)
+
+        def source_to_code(loader: object, data: Any, path: str, *_: Any, **__: Any) -> Any:
+            if not isinstance(data, bytes):
+                return compile(data, path, "exec", dont_inherit=True)
+            key, began = f"{path} {hashlib.sha1(data).hexdigest()}", time.process_time()
+            if key in self._shelved:
+                return marshal.loads(self._shelved[key])
+            code = compile(data, path, "exec", dont_inherit=True)
+            self._compiled[key] = marshal.dumps(code)
+            self._compiling += time.process_time() - began
+            return code
+
+        setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
+        setattr(SourceFileLoader, "source_to_code", source_to_code)  # noqa: B010
+
+    def _code(self, path: str, source: str) -> CodeType:
+        linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
+        tree = ast.parse(source, path)
+        number, lines = self._probes.get(path, (0, set()))
+        for node in list(ast.walk(tree)) if lines else ():
+            for field in ("body", "orelse", "finalbody"):
+                if isinstance(block := getattr(node, field, None), list):
+                    block[:] = [s for old in block for s in _probed(old, lines, number)]
+        return compile(tree, path, "exec", dont_inherit=True)
+
+    def _watch_variables(self) -> None:
+        kind: Any = type(os.environ)
+        usual = kind.__getitem__
+
+        def get(variables: Any, name: str) -> Any:
+            try:
+                return usual(variables, name)
+            except KeyError:
+                caller: Any = sys._getframe(1)
+                while caller.f_code.co_name in ("get", "getenv", "__contains__") and caller.f_back:
+                    caller = caller.f_back
+                if self.owns(caller.f_code.co_filename) and name not in self.unset:
+                    self.unset.append(name)
+                raise
+
+        kind.__getitem__ = get
+
+
+def _probed(statement: ast.stmt, lines: set[int], file_number: int) -> list[ast.stmt]:
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    if statement.lineno not in lines or is_text:
+        return [statement]
+    (probe,) = ast.parse(f"{PROBE}({file_number * PROBES_A_FILE + statement.lineno})").body
+    return [ast.increment_lineno(probe, statement.lineno - 1), statement]
+
+
+def _file_of(module: object) -> str:
+    """A lazy module would load if it were asked."""
+    try:
+        return str(object.__getattribute__(module, "__dict__").get("__file__"))
+    except AttributeError:
+        return ""
+
+
+def _read_shelf(folder: str) -> dict[str, bytes]:
+    shelved: dict[str, bytes] = {}
+    for path in Path(folder).glob("*.code"):
+        with contextlib.suppress(Exception):
+            shelved |= marshal.loads(zlib.decompress(base64.b64decode(path.read_bytes())))
+    return shelved

@@ -1,0 +1,143 @@
+"""Run the same scripts on two trees, and make sure of each difference."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from solidcoder.core.problem import Rules
+from solidcoder.execution.judge.failures import ProgramFailed
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.project import scripts
+from solidcoder.project.differences import Difference, difference, differs
+from solidcoder.project.guest.looks import DIES, HANGS
+from solidcoder.project.guest.messages import Look, Seen
+from solidcoder.project.process import SPARE_SECONDS, Process, Unloadable, Work
+
+QUICK = 0.5  # seconds for a statement, until a hang is to be confirmed
+_BATCH = 50
+_A_YEAR = 366 * 86_400 + 4321
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    difference: Difference
+    test: str  # empty where none could repeat it
+    needs_database: bool = False
+    reached: frozenset[int] = frozenset()  # on the new tree
+
+
+class Pair:
+    def __init__(self, sandbox: Sandbox, old: Work, new: Work, rules: Rules) -> None:
+        self._sandbox, self.rules = sandbox, rules
+        self.old, self.new = Process(sandbox, old), Process(sandbox, new)
+
+    def __enter__(self) -> Self:
+        self.old.start()
+        self.new.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    def end(self) -> None:
+        self.old.end()
+        self.new.end()
+
+    def observe(
+        self, written: Sequence[str], seconds: float = QUICK, *, is_quiet: bool = False
+    ) -> Iterator[tuple[str, Seen, Seen]]:
+        """Raises Unloadable."""
+        done, doubtful = 0, 0
+        while done < len(written):
+            batch = written[done : done + (1 if done < doubtful else _BATCH)]
+            for side in (self.old, self.new):
+                side.load()
+            for side in (self.old, self.new):
+                side.send("observe", batch, seconds, is_quiet)
+            old, new = (_reports(side, batch, seconds) for side in (self.old, self.new))
+            doubtful = doubtful if old and new else done + len(batch)
+            done += min(len(old), len(new))
+            yield from zip(batch, old, new, strict=False)
+
+    def compare(self, script: str, sure: int, seconds: float = QUICK) -> Difference | None:
+        for _, old, new in self.observe([script], seconds):
+            return self.between(script, old, new, sure)
+        return None
+
+    def between(self, script: str, old: Seen, new: Seen, sure: int) -> Difference | None:
+        if self.old.denial(old.evidence) or self.new.denial(new.evidence):
+            return None
+        return difference(script, old, new, self.rules, sure)
+
+    def last_line(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
+        """As a test would run it. None unless the old tree gets as far as that line."""
+        for _, old, new in self.observe([script], seconds, is_quiet=True):
+            if len(old.ends) == len(scripts.statements(script)) and not any(old.ends[:-1]):
+                return old, new
+        return None
+
+    def shows(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
+        seen = self.last_line(script, seconds)
+        return seen if seen and differs(seen[0].ends[-1], _ending(seen[1]), self.rules) else None
+
+    def shortened(
+        self, found: Difference, fails: Callable[[str], bool], first: int = 0
+    ) -> Difference:
+        """Without those statements, from the `first`, that it does not need."""
+        lines = scripts.statements(found.script)
+        for index in reversed(range(first, len(lines) - 1)):
+            fewer = lines[:index] + lines[index + 1 :]
+            lines = fewer if fails("\n".join(fewer)) else lines
+        return replace(found, script="\n".join(lines))
+
+    def confirm(self, found: Difference) -> Confirmed | bool:
+        """In new processes, with another hash seed. True: only the new tree's answer is unsteady."""
+        is_slow = found.after[0] in (HANGS, DIES)
+        tidy = scripts.tidied(found.script)
+        script = tidy if is_slow or self.shows(tidy) else found.script
+        if not (warm := self.shows(script)):
+            return False
+        self.end()  # there are places for only so many children
+        works = [replace(side.work, hash_seed=1) for side in (self.old, self.new)]
+        with Pair(self._sandbox, works[0], works[1], self.rules) as fresh:
+            cold = fresh.last_line(script, works[1].limits.cpu_seconds)
+        if not cold or differs(warm[0].ends[-1], cold[0].ends[-1], self.rules):
+            return False
+        old, new = cold
+        if not differs(old.ends[-1], _ending(new), self.rules):
+            return not is_slow
+        return self.described(replace(found, script=script), old, new)
+
+    def described(self, found: Difference, old: Seen, new: Seen) -> Confirmed:
+        """`old` and `new` are reports on its last line."""
+        nothing: Look = ("=NoneType", "None", {})
+        found = replace(found, before=old.ends[-1] or nothing, after=_ending(new) or nothing)
+        found = replace(found, detail=new.traceback if found.after[0].startswith("!") else "")
+        if "dice" in old.needs + new.needs and not found.script.startswith("random.seed(0)"):
+            found = replace(found, script=f"random.seed(0)\n{found.script}")
+        test = found.test if "clock" not in old.needs or self._is_timeless(found) else ""
+        return Confirmed(found, test, "database" in old.needs, frozenset(new.reached))
+
+    def _is_timeless(self, found: Difference) -> bool:
+        later = replace(self.old.work, clock=self.old.work.clock + _A_YEAR)
+        with Process(self._sandbox, later) as process, contextlib.suppress(ProgramFailed):
+            for seen in process.ask(list[Seen], "observe", [found.script], QUICK, True):
+                return not differs(found.before, _ending(seen), self.rules)
+        return False
+
+
+def _ending(seen: Seen) -> Look | None:
+    """An earlier line may have raised."""
+    return next(filter(None, seen.ends), None)
+
+
+def _reports(side: Process, batch: Sequence[str], seconds: float) -> list[Seen]:
+    """Empty if one of several scripts ended the process."""
+    try:
+        return side.receive(list[Seen], seconds + SPARE_SECONDS) or [Seen()]
+    except Unloadable:
+        raise
+    except ProgramFailed as failure:
+        side.end()
+        return [Seen([(DIES, "", {})], traceback=failure.detail)] * (len(batch) == 1)

@@ -1,0 +1,98 @@
+"""A script is a few lines of Python, such as a counterexample. These functions only edit its text.
+
+Confined processes use them too, so they need no more than Python 3.10.
+"""
+
+import ast
+import copy
+import keyword
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+
+_LONGEST_LINE = 88
+_START = re.compile(r"\n(?=\S)")
+
+
+def statements(script: str) -> list[str]:
+    """Of a script that `ast.unparse` wrote."""
+    return _START.split(script)
+
+
+def normalized(script: str) -> str:
+    return joined(ast.parse(script).body)
+
+
+def joined(body: list[ast.stmt]) -> str:
+    return "\n".join(ast.unparse(ast.fix_missing_locations(statement)) for statement in body)
+
+
+def assigned(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.FunctionDef(name=name):
+            return name
+    return None
+
+
+def reads(node: ast.AST) -> list[str]:
+    return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
+
+
+def free_name(wish: str, taken: Collection[str]) -> str:
+    wish = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", wish).strip("_").lower()
+    wish = wish if wish.isidentifier() else "value"
+    names = (wish, *(f"{wish}{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken and not keyword.iskeyword(name))
+
+
+def replaced(tree: Any, old: ast.AST, new: ast.AST) -> Any:
+    """A copy of the tree, with one node for another."""
+    return copy.deepcopy(tree, {id(old): new})
+
+
+def tidied(script: str, keep: Collection[str] = ()) -> str:
+    """With each variable that is read once written where it is read, if the order allows."""
+    body = ast.parse(script).body
+    uses = Counter(name for statement in body for name in reads(statement))
+    sets = Counter(map(assigned, body))
+    for index in reversed(range(len(body) - 1)):
+        statement, name = body[index], assigned(body[index])
+        if not isinstance(statement, ast.Assign) or not name or name in keep or sets[name] > 1:
+            continue
+        if not uses[name]:
+            body[index] = ast.Expr(statement.value)
+        elif uses[name] == 1 and (place := _place_for(statement, name, body[index + 1 :])):
+            offset, use = place
+            merged = replaced(body[index + 1 + offset], use, statement.value)
+            if len(ast.unparse(merged)) <= _LONGEST_LINE or (offset == 0 and _is_member(statement)):
+                body[index + 1 + offset] = merged
+                del body[index]
+    return joined(body)
+
+
+def _is_member(statement: ast.Assign) -> bool:
+    return isinstance(statement.value, ast.Attribute)
+
+
+def _place_for(source: ast.Assign, name: str, later: list[ast.stmt]) -> tuple[int, ast.AST] | None:
+    """Its one use, unless that is deferred, or something before it could change its value."""
+    depends = set(reads(source.value))
+    for offset, statement in enumerate(later):
+        if use := next((n for n in _eager(statement) if getattr(n, "id", None) == name), None):
+            is_stored_in = any(
+                isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+                and getattr(node, "value", None) is use
+                for node in ast.walk(statement)
+            )
+            return None if is_stored_in and not _is_member(source) else (offset, use)
+        if not assigned(statement) and depends & set(reads(statement)):
+            return None
+    return None
+
+
+def _eager(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    if not isinstance(node, ast.Lambda | ast.FunctionDef | ast.With):
+        for child in ast.iter_child_nodes(node):
+            yield from _eager(child)
