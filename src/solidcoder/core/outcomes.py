@@ -33,6 +33,7 @@ class Outcome:
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
     checked_cases: int = 0  # inputs beyond the examples on which a proven oracle judged it
+    run: str = ""  # the source of the `run` that the input calls, if it does
 
     @property
     def name(self) -> str:

@@ -1,14 +1,16 @@
 """What is to be solved, and the tests that a program for it faces."""
 
+import ast
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from solidcoder.core import syntax
 from solidcoder.core.program import PYTHON, Program
 
 
 @dataclass(frozen=True)
 class Function:
-    """The function that a program must define.
+    """The function, or the whole class, that a program must define.
 
     `stub` is valid Python: the signature, with the imports and helpers that come with it. Where
     it annotates a parameter or the result with `ListNode` or `TreeNode`, tests use plain lists
@@ -22,7 +24,14 @@ class Function:
     prompts: ClassVar[str] = "solidcoder.agents"  # the package whose prompts come first
 
     @property
+    def is_class(self) -> bool:
+        named = [s for s in syntax.statements(self.stub) if getattr(s, "name", "") == self.name]
+        return not self.owner and bool(named) and isinstance(named[-1], ast.ClassDef)
+
+    @property
     def title(self) -> str:
+        if self.is_class:
+            return f"class {self.name}"
         return f"method {self.owner}.{self.name}" if self.owner else f"function {self.name}"
 
     @property

@@ -48,6 +48,7 @@ class Counterexample:
     expected: str = ""  # for a property, the assertion that failed
     actual: str = ""
     detail: str = ""
+    run: str = ""  # the source of the `run` that the input calls, if it does
 
 
 @dataclass(frozen=True)
