@@ -3,11 +3,13 @@
 import ast
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from solidcoder.core import syntax
 from solidcoder.core.problem import Function
 
 GUESSED = "Return the output that the examples show."  # the docstring of a made-up stub
+ON_LEETCODE = "# As on LeetCode, the usual modules are already imported."  # heads a class's stub
 _CONTAINERS = {"list", "tuple", "set", "frozenset", "dict", "deque", "sequence", "str", "bytes"}
 _RETURNS_A_LIST = re.compile(
     r"\b(?:returns?|rtype):?\s++(?:(?:an?|the|new|sorted) )*+list\b", re.IGNORECASE
@@ -37,7 +39,7 @@ def unfinished(function: Function) -> list[str]:
     body = syntax.statements(function.stub)
     owners = [s for s in body if isinstance(s, ast.ClassDef) and s.name == function.owner]
     members = [s for owner in owners for s in owner.body]
-    last = {s.name: s for s in body + members if isinstance(s, ast.FunctionDef)}
+    last = {s.name: s for s in body + members if isinstance(s, syntax.Routine)}
     return [name for name, s in last.items() if name != function.name and has_no_body(s)]
 
 
@@ -48,6 +50,24 @@ def signature(function: Function) -> syntax.Routine | None:
         scope = classes[-1].body if classes else []
     found = [s for s in scope if isinstance(s, syntax.Routine) and s.name == function.name]
     return next((s for s in reversed(found) if not syntax.marks(s) & {"setter", "deleter"}), None)
+
+
+def methods(function: Function) -> list[Function]:
+    """Those of a whole class. A function has none."""
+    if not function.is_class:
+        return []
+    whole = [s for s in syntax.statements(function.stub) if isinstance(s, ast.ClassDef)]
+    body = [s for s in whole if s.name == function.name][-1].body
+    names = dict.fromkeys(s.name for s in body if isinstance(s, syntax.Routine))
+    return [replace(function, name=name, owner=function.name) for name in names]
+
+
+def is_async(function: Function) -> bool:
+    return isinstance(signature(function), ast.AsyncFunctionDef)
+
+
+def is_on_leetcode(function: Function) -> bool:
+    return function.owner == "Solution" or ON_LEETCODE in function.stub
 
 
 def promises_a_container(function: Function) -> bool:
@@ -153,10 +173,16 @@ def _parameters(function: syntax.Routine) -> list[str]:
     return names[1:] if names[:1] in (["self"], ["cls"]) else names
 
 
+def takes(function: syntax.Routine, arguments: int) -> bool:
+    most = len(_parameters(function))
+    is_few_enough = arguments <= most or bool(function.args.vararg)
+    return most - len(function.args.defaults) <= arguments and is_few_enough
+
+
 def _takes(function: ast.FunctionDef, inputs: list[str]) -> bool:
     names = _parameters(function)
     is_shuffled = names != inputs and sorted(names) == sorted(inputs)
-    fits = len(names) - len(function.args.defaults) <= len(inputs) <= len(names)
+    fits = takes(function, len(inputs)) and len(inputs) <= len(names)
     return fits and not is_shuffled and not function.name.startswith("_")
 
 

@@ -23,7 +23,7 @@ def caught_denial(
         return None
     if not _CATCHES.search(code):
         return None
-    target, seen = replace(Target.of(problem.function), watch="denials"), None
+    target, seen = replace(Target.of(problem.function, problem.harness), watch="denials"), None
     with (
         contextlib.suppress(ProgramFailed),
         load_function(sandbox, target, code, limits_of(problem.rules), Cost()) as program,

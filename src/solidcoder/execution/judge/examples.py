@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import Checker, Example, Function, Problem, Rules
+from solidcoder.core.problem import Checker, Example, Problem, Rules
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.judge import checker, compare, results, sanitizers
 from solidcoder.execution.judge.denials import caught_denial
@@ -25,7 +25,8 @@ _LOADING = Example("loading", "", "")
 def judge_example(sandbox: Sandbox, problem: Problem, code: str, example: Example) -> Outcome:
     def run(cost: Cost) -> str:
         if problem.function:
-            return _call(sandbox, problem.function, problem.rules, code, example, cost)
+            target = Target.of(problem.function, problem.harness)
+            return _call(sandbox, target, problem.rules, code, example, cost)
         return _feed(sandbox, problem, code, example, cost)
 
     outcome = _outcome(example, run)
@@ -88,9 +89,9 @@ def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost:
 
 
 def _call(
-    sandbox: Sandbox, function: Function, rules: Rules, code: str, example: Example, cost: Cost
+    sandbox: Sandbox, target: Target, rules: Rules, code: str, example: Example, cost: Cost
 ) -> str:
-    with load_function(sandbox, Target.of(function), code, limits_of(rules), cost) as program:
+    with load_function(sandbox, target, code, limits_of(rules), cost) as program:
         answer = program.ask(wire.dump({"evaluate": example.input}))
 
     expected = example.output.strip()

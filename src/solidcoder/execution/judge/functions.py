@@ -3,13 +3,14 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from solidcoder.core import stubs, syntax
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Function
+from solidcoder.core.problem import Function, Harness
+from solidcoder.execution.judge.driving import run_source
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, check_limits
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
@@ -48,19 +49,29 @@ class Target:
     shapes: dict[str, str | None] = field(default_factory=dict)
     watch: str | None = None
     guessed_inputs: list[str] = field(default_factory=list)  # then a program may use any name
+    awaits: bool = False  # a coroutine that the function returns
+    must_be_async: bool = False
+    run: str = ""  # the source of a `run`, which then gets the calls
+    hollow: bool = False  # `run` is given a program that does nothing, and loses its asserts
 
     @staticmethod
-    def of(function: Function) -> "Target":
-        prelude = LEETCODE_PRELUDE if function.owner == "Solution" else ""
+    def of(function: Function, harness: Harness | None = None) -> "Target":
+        prelude = LEETCODE_PRELUDE if stubs.is_on_leetcode(function) else ""
         support = stubs.support(function)
         futures = [s for s in support if syntax.is_future_import(s)]
         parts = [*map(ast.unparse, futures), prelude]
         parts += [ast.unparse(s) for s in support if s not in futures]
-        shapes = stubs.node_shapes(function)
-        target = Target(
-            function.name, "\n".join(parts), function.owner, bool(function.owner), shapes
+        return Target(
+            function.name,
+            "\n".join(parts),
+            function.owner,
+            bool(function.owner),
+            stubs.node_shapes(function),
+            guessed_inputs=stubs.guessed_inputs(function),
+            awaits=True,
+            must_be_async=stubs.is_async(function),
+            run=run_source(function, harness.source if harness else ""),
         )
-        return replace(target, guessed_inputs=stubs.guessed_inputs(function))
 
     def task(self, code: str) -> wire.Message:
         task = {"mode": "function", "source": code, **vars(self)}
@@ -83,6 +94,11 @@ class Answer:
     @property
     def raised(self) -> Raised | None:
         return Raised.of(self.message)
+
+    @property
+    def by_run(self) -> bool:
+        """Was the exception raised by a harness's `run`, and not by the program?"""
+        return bool(self.raised and self.message.get("by_run"))
 
     def well_formed(self) -> "Answer":
         if "value" not in self.message and not self.raised:

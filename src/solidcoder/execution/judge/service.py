@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from solidcoder.core.outcomes import Outcome
-from solidcoder.core.problem import Attack, Example, Function, Problem
+from solidcoder.core.problem import Attack, Example, Function, Harness, Problem
 from solidcoder.execution.judge.attacks import judge_attack
 from solidcoder.execution.judge.blocks import BlockRun, trace_blocks
+from solidcoder.execution.judge.driving import calls_run
 from solidcoder.execution.judge.examples import judge_example, judge_loading
 from solidcoder.execution.judge.guesses import judge_guess, judge_helper
 from solidcoder.execution.judge.tracing import trace
@@ -18,13 +19,13 @@ _LONGEST_TRACED = 2000
 
 class Judge:
     def __init__(self, pool: Jobs, problem: Problem) -> None:
-        self._pool = pool
+        self._pool, self._harness = pool, problem.harness
         self._problem = replace(problem, statement="", attacks=(), harness=None, kept_cases=())
         self._problem = replace(self._problem, secret=(), generator=None, reference=None)
         self._bare = replace(self._problem, examples=())  # less to send with each job
 
     def in_language(self, language: str) -> "Judge":
-        return Judge(self._pool, replace(self._problem, language=language))
+        return Judge(self._pool, replace(self._problem, language=language, harness=self._harness))
 
     async def test(self, code: str, tests: Iterable[Example | Attack]) -> list[Outcome]:
         """One outcome for each test, in order."""
@@ -33,7 +34,13 @@ class Judge:
     async def _run(self, code: str, test: Example | Attack) -> Outcome:
         if isinstance(test, Attack):
             return await self._pool.run(judge_attack, self._problem, code, test)
-        return await self._pool.run(judge_example, self._bare, code, test)
+        return await self._pool.run(judge_example, self._for(test.input), code, test)
+
+    def _for(self, given: str, run: str = "") -> Problem:
+        """The problem, with a harness only where the input is a case for its `run`."""
+        harness = Harness(run, by_model=True) if run else self._harness
+        is_needed = harness and self._bare.function and calls_run(given)
+        return replace(self._bare, harness=harness) if is_needed else self._bare
 
     async def test_guesses(self, code: str, guesses: Iterable[Example]) -> list[Outcome]:
         """As `test`, for tests that a model wrote, on whose inputs a checker may fail."""
@@ -59,13 +66,13 @@ class Judge:
         """The values that the failing run computes, where its input is small enough to follow."""
         if not (given := _traceable_input(failure)):
             return ""
-        return await self._pool.run(trace, self._bare, code, given)
+        return await self._pool.run(trace, self._for(given, failure.run), code, given)
 
     async def trace_blocks(self, code: str, failure: Outcome) -> BlockRun:
         """The same run by basic blocks; it has none where it cannot be followed."""
         if not (given := _traceable_input(failure)):
             return BlockRun([])
-        return await self._pool.run(trace_blocks, self._bare, code, given)
+        return await self._pool.run(trace_blocks, self._for(given, failure.run), code, given)
 
 
 def _traceable_input(failure: Outcome) -> str:

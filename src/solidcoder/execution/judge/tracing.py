@@ -28,7 +28,7 @@ def watched(sandbox: Sandbox, problem: Problem, code: str, given: str, watch: st
         return []
     limits, seen = replace(limits_of(problem.rules), cpu_seconds=_SECONDS), None
     if problem.function:
-        target = replace(Target.of(problem.function), watch=watch)
+        target = replace(Target.of(problem.function, problem.harness), watch=watch)
         with (
             contextlib.suppress(ProgramFailed),
             load_function(sandbox, target, code, limits, Cost()) as function,

@@ -9,8 +9,14 @@ from dataclasses import dataclass, field, replace
 
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Problem
-from solidcoder.execution.judge import attack_source, corruption
-from solidcoder.execution.judge.cases import AttackInput, AttackInputs, Misuse, is_malformed
+from solidcoder.execution.judge import attack_source, corruption, driving
+from solidcoder.execution.judge.cases import (
+    AttackInput,
+    AttackInputs,
+    Misuse,
+    as_attacks_see,
+    is_malformed,
+)
 from solidcoder.execution.judge.examples import judge_example
 from solidcoder.execution.judge.excerpts import show
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
@@ -84,9 +90,9 @@ class Trial:
             if self.case:
                 self.objected_to.add(self.case.key)
 
-        own = target
+        own = as_attacks_see(function) if function else target
         if "unittest" in self.script:
-            own = replace(target, prelude=f"{target.prelude}\n{attack_source.UNITTEST_PRELUDE}")
+            own = replace(own, prelude=f"{own.prelude}\n{attack_source.UNITTEST_PRELUDE}")
         with self._program(target) as ask, contextlib.suppress(_Enough):
             return run_test_script(
                 self.sandbox, self.script, own, _ATTACK_LIMITS, relay, objected=objected
@@ -122,7 +128,8 @@ class Trial:
         if script.end is End.FINISHED:
             return Verdict.PASSED, "", ""
         if script.end is End.PROGRAM_RAISED and (raised := self.answer.raised):
-            if "TypeError" in raised.kinds and PROGRAM_FILE not in raised.traceback:
+            is_refused = "TypeError" in raised.kinds and PROGRAM_FILE not in raised.traceback
+            if is_refused or self.answer.by_run:
                 raise Misuse(f"it calls the function wrongly: {raised.traceback}")
             raise ProgramFailed.by_raising(raised)
 
@@ -140,7 +147,7 @@ class Trial:
 
     def _disputes_examples(self, statement: str) -> bool:
         """Is the failed assertion about examples alone, on which the program is right?"""
-        name = self.problem.function.name if self.problem.function else "run"
+        name = driving.entry(self.problem.function) if self.problem.function else "run"
         calls = attack_source.calls_behind(self.script, statement, name)
         keys = {case.key for case in [*self.recent][-max(1, calls) :]}
         if not keys <= self.cases.example_keys:

@@ -5,15 +5,17 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from solidcoder.core import stubs
+from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Problem
+from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.judge.results import noise_in_example
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import wire
+from solidcoder.execution.sandbox.guest.driving import ORACLES
 from solidcoder.execution.sandbox.guest.harness import PARTS
 from solidcoder.execution.sandbox.scripts import Raised
 from solidcoder.search.fuzzing import variety
@@ -55,8 +57,10 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         parts = frozenset(part for part in PARTS if part in loaded["parts"]) | parts_of(problem)
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
+        if flaw := _flaw_in_run(audited):
+            return Audit(None, (flaw,))
         known = _examples_as_cases(harness, problem)
-        in_place = _in_place(harness, problem, known)
+        in_place = () if audited.run else _in_place(harness, problem, known)
     solved = [item for item in known if _shows_the_output(problem, item, in_place)]
     outputs = [_output(problem, item) for item in solved]
     audited = replace(
@@ -66,8 +70,10 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         examples=tuple(item.case.data for item in known),
         solved=tuple(map(with_answer, (item.case for item in solved), outputs)),
         in_place=in_place,
-        wants_container=not in_place and _wants_container(problem, outputs),
-        defaults=stubs.literal_defaults(problem.function) if problem.function else (),
+        wants_container=not (in_place or audited.run) and _wants_container(problem, outputs),
+        defaults=stubs.literal_defaults(problem.function)
+        if problem.function and not audited.run
+        else (),
     )
     with HarnessProcess(sandbox, audited) as harness:
         against = _Auditor(harness, Comparer(sandbox, audited), audited, known).contradictions()
@@ -83,6 +89,16 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
     if not parts & {"reference", "check"} and not audited.oracles:
         flaws.append(Flaw(NO_ORACLE))
     return Audit(inspected, (*against.values(), *flaws))
+
+
+def _flaw_in_run(audited: AuditedHarness) -> Flaw | None:
+    if not (function := audited.problem.function) or not audited.has_own_run:
+        return None
+    if used := sorted(ORACLES & syntax.globals_read(audited.run) - {function.name}):
+        return Flaw(f"`run` uses `{used[0]}`, which is kept out of the program's process")
+    if not driving.mentions_subject(function, audited.run):
+        return Flaw(f"`run` never calls `{function.name}`")
+    return None
 
 
 def _examples_as_cases(harness: HarnessProcess, problem: Problem) -> list[_Known]:
@@ -182,7 +198,8 @@ class _Auditor:
 
     def _reference(self, item: _Known) -> tuple[wire.Message, str | None]:
         data, wanted = json.loads(item.case.data), item.example.output.strip()
-        order = ("answer", data) if item.is_output else ("imitate", item.example.input)
+        code = self.audited.restated(item.example.input)
+        order = ("answer", data) if item.is_output else ("imitate", code)
         reply = self.harness.ask(*order)
         if self.audited.problem.function and wanted.startswith("raises "):
             raised = Raised.of(reply) or self._answer(reply).raised

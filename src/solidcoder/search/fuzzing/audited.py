@@ -3,14 +3,17 @@
 import json
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.problem import Problem
 from solidcoder.core.wording import last_line
+from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.excerpts import excerpt, show
 from solidcoder.execution.judge.results import magnitudes
 from solidcoder.execution.sandbox.guest import values, wire
+from solidcoder.execution.sandbox.guest.driving import RUN
 
 LARGEST_SIZE = 20
 _NOISE, _MOST_CANCELLED = 1e-13, 1e7
@@ -41,7 +44,7 @@ class Origin(Enum):
 class Case(NamedTuple):
     """Kept as JSON, because most cases only pass through to the program and never need parsing."""
 
-    data: str  # the stdin, or the list of arguments
+    data: str  # the stdin, or the list of arguments: the function's, or the one of `run`
     expected: bytes | None  # the reply of a right program; None where there is no reference
     origin: Origin
     recipe: tuple[int, int, bool] | None = None  # seed, size and skew, if it was generated
@@ -70,6 +73,22 @@ class AuditedHarness:
     scale: float = 0.0  # of the floats in the reference's answers
     top_size: int = LARGEST_SIZE  # the largest that it handles in time
     blind: str | None = None  # why surviving its cases proves nothing
+
+    @cached_property
+    def run(self) -> str:
+        """The source of what is done with a case. Empty where that is one call, or one input."""
+        function = self.problem.function
+        return driving.run_source(function, self.source) if function else ""
+
+    @cached_property
+    def has_own_run(self) -> bool:
+        return bool(self.problem.function and driving.own_run(self.problem.function, self.source))
+
+    def restated(self, example: str) -> str:
+        """An example's input, in terms of `run` where it can be."""
+        function = self.problem.function
+        is_played = function and self.run and not self.has_own_run
+        return driving.as_run(example, function.name) if function and is_played else example
 
     @property
     def oracles(self) -> tuple[str, ...]:
@@ -114,7 +133,8 @@ class AuditedHarness:
     def text(self, case: Case) -> str:
         """The case as an example's input would be written."""
         if function := self.problem.function:
-            return f"{function.name}({', '.join(map(show, self.arguments(case)))})"
+            name = RUN if self.run else function.name
+            return f"{name}({', '.join(map(show, self.arguments(case)))})"
         return str(case.value)
 
     def shown(self, output: object) -> str:

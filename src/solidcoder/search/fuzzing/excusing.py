@@ -9,7 +9,7 @@ from solidcoder.core.problem import Example
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess, trouble
-from solidcoder.search.fuzzing.oracle import Failure, Passed, check_order
+from solidcoder.search.fuzzing.oracle import BROKE, Failure, check_order
 from solidcoder.search.fuzzing.replaying import CHECK_SECONDS, replay
 
 
@@ -29,7 +29,7 @@ def second_opinion(
         if trouble(harness.ask(*check_order(case, wanted), seconds=CHECK_SECONDS)):
             return None
     judgement, again = replay(sandbox, audited, code, case)
-    if judgement is Passed.CHECK_BROKE:
+    if judgement in BROKE:
         return None
     if isinstance(judgement, Failure):
         objection = " ".join(filter(None, [again.expected, again.detail]))

@@ -3,17 +3,19 @@
 import ast
 import functools
 import json
+import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 from solidcoder.core import stubs, syntax
-from solidcoder.core.problem import Function
+from solidcoder.core.problem import Function, Problem
 from solidcoder.execution.judge.functions import Target
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
 from solidcoder.execution.sandbox.guest import values, wire
+from solidcoder.execution.sandbox.guest.driving import RUN
 from solidcoder.execution.sandbox.limits import Limits, Overrun
 from solidcoder.execution.sandbox.scripts import Raised, parse_message
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
@@ -69,6 +71,10 @@ class HarnessProcess:
             "prelude": Target.of(function).prelude if function else "",
             "binder": _binder(function),
         }
+        if self._audited.run:
+            task |= {"name": RUN, "binder": "lambda case: (case,)", "has_run": True}
+            if not self._audited.has_own_run:
+                task["callable"] = _callable(self._audited.problem)
         child = self._life.enter_context(self._sandbox.start(task, _LIMITS))
         child.meter.restart(_LIMITS.cpu_seconds)
         reply = _next_reply(child)
@@ -141,7 +147,7 @@ class HarnessProcess:
         """An example's input as the harness takes it."""
         if not self._audited.problem.function:
             return Reading([text if text.endswith("\n") else text + "\n"], is_result=True)
-        reply = self.ask("read", text, seconds=_LIMITS.cpu_seconds)
+        reply = self.ask("read", self._audited.restated(text), seconds=_LIMITS.cpu_seconds)
         match reply:
             case {"calls": [list(call)], "is_result": bool(is_result), "is_argument": list(same)}:
                 return Reading([call], is_result, tuple(n for n in range(len(call)) if n in same))
@@ -200,6 +206,13 @@ def check_matches(source: str) -> bool:
                 returns = [node for node in ast.walk(statement) if isinstance(node, ast.Return)]
                 return bool(called & _MATCHING) and all(node.value for node in returns)
     return False
+
+
+def _callable(problem: Problem) -> tuple[str, list[str]]:
+    """A class, and its methods. A stub that was made from the examples may lack some."""
+    assert problem.function
+    named = re.findall(r"\b(\w++)\(", f"{problem.function.stub}\n{problem.statement}")
+    return problem.function.name, sorted(set(named) - {problem.function.name, "__init__"})
 
 
 def _binder(function: Function | None) -> str:

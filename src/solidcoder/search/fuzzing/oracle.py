@@ -12,7 +12,7 @@ from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Example
 from solidcoder.core.results import Counterexample, Kind
 from solidcoder.core.wording import last_line
-from solidcoder.execution.judge import checker, corruption
+from solidcoder.execution.judge import checker, corruption, driving
 from solidcoder.execution.judge.attack_source import statement_at
 from solidcoder.execution.judge.cases import is_malformed
 from solidcoder.execution.judge.excerpts import excerpt
@@ -29,6 +29,7 @@ from solidcoder.search.fuzzing.subject import Output
 
 _HARNESS_LINE = re.compile(r'"harness\.py", line (\d{1,9})')
 _MOST_HANGS = 3
+_NO_OUTPUT = object()
 _CHECKER_SECONDS, _CHECKER_DOUBTS = 3.0, 8  # for a wave: each question takes it a process
 _DRAINED = "The function returns an iterator, and was judged by what that yields."
 
@@ -38,6 +39,11 @@ class Passed(Enum):
     PINNED = "an oracle with no answer to go by refused the outputs near this one"
     UNCHECKED = "no oracle would have noticed"
     CHECK_BROKE = "`check` crashed or hung"
+    RUN_BROKE = "the fault is in `run`"
+    IGNORED = "`run` returns the same with a program that does nothing"
+
+
+BROKE = (Passed.CHECK_BROKE, Passed.RUN_BROKE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Failure:
     shown: Counterexample
     by_sanitizer: bool = False  # the usual build passes the case
     by_checker: bool = False  # the user's, whoever wrote the harness
+    by_run: bool = False  # an `assert` in it failed
     is_cold: bool = False  # a process that has run other cases may pass it
     may_be_right: bool = False  # it only differs, where several answers are allowed
     may_be_worse: bool = False  # besides, it is of another size, and the best is asked for
@@ -110,6 +117,11 @@ class Oracle:
     def _by_reference(self, case: Case, output: Output) -> Judgement:
         if isinstance(output, Answer) and output.payload == case.expected:
             return self._agreed(case)
+        if isinstance(output, Answer) and output.by_run and (raised := output.raised):
+            if "AssertionError" not in raised.kinds:
+                return Passed.RUN_BROKE
+            claim, detail = self._claim(raised)
+            return replace(self._offence(case, claim, _NO_OUTPUT, detail), by_run=True)
         wanted = Answer(case.expected) if case.expected else None
         try:
             if isinstance(output, ProgramFailed):
@@ -177,14 +189,19 @@ class Oracle:
         if not (raised := Raised.of(reply)):
             return Passed.CHECK_BROKE
         if "AssertionError" in raised.kinds or reply.get("objects"):
-            lines = _HARNESS_LINE.findall(raised.traceback)
-            claim = statement_at(self._audited.source, int(lines[-1])) if lines else "check(...)"
-            detail = raised.traceback.rpartition(raised.kinds[0])[2].removeprefix(": ")
+            claim, detail = self._claim(raised)
             return self._offence(case, claim, output, detail)
-        if is_malformed(self._audited.problem, output) and not self._audited.in_place:
+        is_like_examples = not (self._audited.in_place or self._audited.run)
+        if is_like_examples and is_malformed(self._audited.problem, output):
             return self._offence(case, "an output in the form of the examples", output)
         self.notes.update(f"`check` raised {kind} on some outputs." for kind in raised.kinds[:1])
         return Passed.CHECK_BROKE
+
+    def _claim(self, raised: Raised) -> tuple[str, str]:
+        """The statement of the harness that objected, and its message."""
+        lines = _HARNESS_LINE.findall(raised.traceback)
+        claim = statement_at(self._audited.source, int(lines[-1])) if lines else "check(...)"
+        return claim, raised.traceback.rpartition(raised.kinds[0])[2].removeprefix(": ")
 
     def _by_checker(self, cases: Sequence[Case], outputs: dict[int, Any]) -> dict[int, Judgement]:
         """Likewise. There is no right answer to give it, so the output stands for that too."""
@@ -217,11 +234,8 @@ class Oracle:
         return self._audited.shown(answer.value())
 
     def _offence(self, case: Case, claim: str, output: Any, detail: str = "") -> Failure:
-        texts = map(excerpt, (claim, self._audited.shown(output), detail))
-        shown = Counterexample(
-            Kind.PROPERTY, Verdict.WRONG_ANSWER, self._audited.text(case), *texts
-        )
-        return Failure(case, shown)
+        actual = "" if output is _NO_OUTPUT else self._audited.shown(output)
+        return self._shown(case, Kind.PROPERTY, Verdict.WRONG_ANSWER, claim, actual, detail)
 
     def _failure(
         self,
@@ -231,8 +245,11 @@ class Oracle:
         detail: str = "",
         verdict: Verdict = Verdict.WRONG_ANSWER,
     ) -> Failure:
-        texts = map(excerpt, (self.wanted(case), actual, detail))
-        return Failure(case, Counterexample(kind, verdict, self._audited.text(case), *texts))
+        return self._shown(case, kind, verdict, self.wanted(case), actual, detail)
+
+    def _shown(self, case: Case, kind: Kind, verdict: Verdict, *texts: str) -> Failure:
+        shown = Counterexample(kind, verdict, self._audited.text(case), *map(excerpt, texts))
+        return Failure(case, replace(shown, run=driving.shown(self._audited.run)))
 
 
 def check_order(case: Case, output: Any) -> Order:

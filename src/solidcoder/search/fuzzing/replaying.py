@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import KeptCase
+from solidcoder.core.problem import Harness, KeptCase
 from solidcoder.core.results import Kind
+from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.denials import caught_denial
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.functions import Answer
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess
+from solidcoder.search.fuzzing.hollow import discounted, what_broke
 from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
 from solidcoder.search.fuzzing.shrinking import Shrinker
@@ -31,15 +33,20 @@ def replay(
         oracle = Oracle(sandbox, audited, harness)
         judgement = oracle.judge(case, output, CHECK_SECONDS)
         judgement = Sanitizer(sandbox, audited, code, oracle).review(case, judgement)
+    (judgement,) = discounted(sandbox, audited, code, [case], [output], [judgement])
     if isinstance(judgement, Failure) and audited.problem.function:
+        problem = replace(audited.problem, harness=Harness(audited.source, by_model=True))
         call, shown = f'{{"call": {case.data}}}'.encode(), judgement.shown
-        if caught := caught_denial(sandbox, audited.problem, code, call, shown.verdict):
+        if caught := caught_denial(sandbox, problem, code, call, shown.verdict):
             judgement = Failure(case, replace(shown, verdict=Verdict.DENIED, detail=caught))
     expected, detail = excerpt(oracle.wanted(case)), ""
     if isinstance(judgement, Failure):
         shown = judgement.shown
         verdict, expected = shown.verdict, shown.expected
         actual, detail = shown.actual, shown.detail
+    elif judgement is Passed.RUN_BROKE:
+        verdict, actual = Verdict.BROKEN_TEST, ""
+        detail = excerpt(f"{judgement.value}\n{what_broke(output)}")
     else:
         assert isinstance(output, Answer)
         verdict, actual = (
@@ -54,7 +61,8 @@ def replay(
     texts = (excerpt(text), expected, excerpt(actual), detail)
     checked = int(judgement in (Passed.CHECKED, Passed.PINNED))
     test = KeptCase("", text)
-    return judgement, Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
+    outcome = Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
+    return judgement, replace(outcome, run=driving.shown(audited.run))
 
 
 def corner(

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from solidcoder.core import stubs
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.core.results import Kind, Search
-from solidcoder.core.wording import brief, count
+from solidcoder.core.wording import brief, count, last_line
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import limits_of
 from solidcoder.execution.sandbox.pool import Jobs
@@ -21,6 +22,9 @@ from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 BACKSTOP_SECONDS = 20.0
 _MOST_CASES = 5_000_000  # their hashes are kept
 _MOST_COMPARED = 20_000
+_AWAITED = (
+    "The function is `async def`, unlike the stub's, and was judged by what awaiting it gives."
+)
 _LATER_SANITIZED = 20  # after the first cycle, one case in so many: each costs four plain runs
 
 
@@ -62,7 +66,10 @@ class Searched:
     unrepeatable: Failure | None = None  # the program failed it once, and passed it on replay
     failures: int = 0  # in the wave that ended the search
     crashed_on_all: bool = False
-    check_broke: int = 0  # cases on which `check` crashed or hung, and nothing else judged
+    check_broke: int = (
+        0  # cases on which `check` crashed or hung and nothing else judged, or `run` did
+    )
+    broken_part: str = "check"  # on the first of them
     broke_on: str = ""
     lax: str | None = None  # why what `check` or the checker accepted does not count
     is_check_proven: bool = False
@@ -105,8 +112,11 @@ class _Hunt:
         self._number = self._last_fruitful = 0
         self._cut_short = False
         self._skipped: list[str] = []
-        self._doubts, self._pinned = Doubts(), 0
+        self._doubts, self._pinned, self._ignored = Doubts(), 0, 0
         self.found = Searched(Search(oracles=self._audited.oracles))
+        function = self._audited.problem.function
+        if function and stubs.is_async(replace(function, stub=self._code)):
+            self.found.notes += [] if stubs.is_async(function) else [_AWAITED]
 
     async def prepare(self) -> None:
         """Build with sanitizers now, so that it takes none of the search's time."""
@@ -171,7 +181,9 @@ class _Hunt:
         found.excused = most_telling(found.excused, tried.excused)
         found.notes += sorted(tried.notes.difference(found.notes))
         found.check_broke += tried.check_broke
-        found.broke_on = found.broke_on or tried.broke_on
+        if tried.broke_on and not found.broke_on:
+            found.broken_part, found.broke_on = tried.broken_part, tried.broke_on
+        self._ignored += tried.ignored
         self._unreached = self._unreached and self._unreached - tried.reached
         if len(found.behaviour) < _MOST_COMPARED:
             found.behaviour |= tried.unchecked
@@ -228,6 +240,10 @@ class _Hunt:
         if self._unseen([case]):
             passed = judgement is Passed.CHECKED, judgement is Passed.PINNED
             self._count(Tried(1, *passed))
+        if judgement is Passed.RUN_BROKE:
+            where = f"the largest case ({last_line(outcome.detail)})"
+            self._count(Tried(check_broke=1, broken_part="run", broke_on=where))
+            return
         if not isinstance(judgement, Failure):
             found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)
         elif not self._only_noted(judgement):
@@ -254,6 +270,9 @@ class _Hunt:
             found.notes.append("Time cut the search short; --seconds allows more.")
         if (top := self._audited.top_size) < LARGEST_SIZE and not self._audited.problem.generator:
             found.notes.append(f"The harness is slow, so its cases went up to size {top} only.")
+        if self._ignored > found.search.checked_cases:
+            cases = count(self._ignored, "case")
+            found.notes.append(f"On {cases}, {Passed.IGNORED.value}, so those do not count.")
         if skipped := self._skipped:
             found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")
         # After a failure the search has stopped, and what it did not reach means little.

@@ -21,8 +21,15 @@ class Subject:
     """A function keeps its process from case to case, until one ends it."""
 
     def __init__(
-        self, sandbox: Sandbox, audited: AuditedHarness, code: str, watch: str | None = None
+        self,
+        sandbox: Sandbox,
+        audited: AuditedHarness,
+        code: str,
+        watch: str | None = None,
+        *,
+        hollow: bool = False,
     ) -> None:
+        self._hollow = hollow
         self._sandbox, self._audited, self._code, self._watch = sandbox, audited, code, watch
         self._limits = limits_of(audited.problem.rules)
         self._life = contextlib.ExitStack()
@@ -43,9 +50,9 @@ class Subject:
 
     def warm_up(self) -> None:
         """Load a function before a clock starts. If that fails, it does again on the first case."""
-        if self._audited.problem.function and not self._program:
+        if self._audited.problem.function:
             with contextlib.suppress(ProgramFailed):
-                self._program = self._load()
+                self.load()
 
     def alone(self, case: Case) -> Output:
         """In a process that has run no other case."""
@@ -93,7 +100,7 @@ class Subject:
                         program.allow(self.seconds)
                         output = program.answer()
                     else:
-                        program = self._program = self._program or self._load()
+                        program = self.load()
                         program.allow(self.seconds)
                         output = program.ask(self._request(cases[done:]))
                 except ProgramFailed as failure:
@@ -105,11 +112,15 @@ class Subject:
             if done < len(cases):  # it is still at work on calls that nobody awaits
                 self._end()
 
-    def _load(self) -> FunctionProgram:
+    def load(self) -> FunctionProgram:
+        """The function's process, which is started if there is none. Raises ProgramFailed."""
         assert self._audited.problem.function
-        target = replace(Target.of(self._audited.problem.function), watch=self._watch)
-        loading = load_function(self._sandbox, target, self._code, self._limits, self.cost)
-        return self._life.enter_context(loading)
+        if not self._program:
+            target = Target.of(self._audited.problem.function)
+            target = replace(target, watch=self._watch, run=self._audited.run, hollow=self._hollow)
+            loading = load_function(self._sandbox, target, self._code, self._limits, self.cost)
+            self._program = self._life.enter_context(loading)
+        return self._program
 
     def _request(self, cases: Sequence[Case]) -> bytes:
         audited, calls = self._audited, [case.data for case in cases]

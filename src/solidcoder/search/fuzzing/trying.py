@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.results import Counterexample, Kind
-from solidcoder.core.wording import brief
+from solidcoder.core.wording import brief, last_line
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Answer
@@ -16,7 +16,8 @@ from solidcoder.search.fuzzing import coverage
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, spread
 from solidcoder.search.fuzzing.harness import HarnessProcess
-from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
+from solidcoder.search.fuzzing.hollow import discounted, what_broke
+from solidcoder.search.fuzzing.oracle import BROKE, Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
 from solidcoder.search.fuzzing.subject import Output, Subject
 
@@ -37,7 +38,9 @@ class Tried:
     checked: int = 0
     pinned: int = 0  # they count as checked only if the oracle does not prove lax
     sanitized: int = 0
-    check_broke: int = 0
+    ignored: int = 0  # `run` gave the right output without the program's help
+    check_broke: int = 0  # or `run` did
+    broken_part: str = ""
     broke_on: str = ""  # the first input and output that `check` could not judge
     failures: list[Failure] = field(default_factory=list)
     unchecked: dict[str, str] = field(
@@ -87,7 +90,9 @@ def try_cases(
                 judgements[index] = failure or judgements[index]
                 if failure or time.monotonic() > deadline:
                     break
+    judgements = discounted(sandbox, audited, code, ran, outputs, judgements)
     tried = Tried(
+        ignored=judgements.count(Passed.IGNORED),
         sanitized=sanitized,
         ran=len(ran),
         checked=judgements.count(Passed.CHECKED),
@@ -95,14 +100,17 @@ def try_cases(
         doubts=oracle.doubts,
         excused=oracle.excused,
         notes=oracle.notes,
-        check_broke=judgements.count(Passed.CHECK_BROKE),
+        check_broke=sum(map(judgements.count, BROKE)),
         failures=[judgement for judgement in judgements if isinstance(judgement, Failure)],
         reached={line for line in subject.seen if type(line) is int},
     )
     for case, output, judgement in zip(ran, outputs, judgements, strict=True):
         if judgement is Passed.CHECK_BROKE and isinstance(output, Answer) and not tried.broke_on:
             shown = (audited.text(case), audited.shown(output.value()))
-            tried.broke_on = " giving ".join(map(brief, shown))
+            tried.broken_part, tried.broke_on = "check", " giving ".join(map(brief, shown))
+        if judgement is Passed.RUN_BROKE and not tried.broke_on:
+            cause = last_line(what_broke(output))
+            tried.broken_part, tried.broke_on = "run", f"{brief(audited.text(case))} ({cause})"
         if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
             text = "" if output.raised else audited.shown(output.value())
             tried.unchecked[audited.text(case)] = normalized(text)
@@ -167,7 +175,7 @@ def _judged_cold(
             if is_failure or (len(cold) >= _LEAST_COLD and time.monotonic() > deadline):
                 break
     oracle.notes.update([_KEEPS_STATE] * bool(cold))
-    helped = (j if j is Passed.CHECK_BROKE else Passed.UNCHECKED for j in warm)
+    helped = (j if j in BROKE else Passed.UNCHECKED for j in warm)
     return [cold.get(case, judgement) for case, judgement in zip(cases, helped, strict=True)]
 
 

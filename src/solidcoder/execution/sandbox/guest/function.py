@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 from solidcoder.execution.sandbox.guest import (
     arrays,
+    awaiting,
+    driving,
     fingerprints,
     loading,
     nodes,
@@ -21,16 +23,38 @@ from solidcoder.execution.sandbox.guest import (
 def run(task: wire.Message) -> NoReturn:
     namespace = loading.new_module("solution")
     seen = watch.start(task["watch"]) if task["watch"] else list
+    modules = [sys.modules["solution"]]
+    describe: Callable[[BaseException], wire.Message] = loading.describe
+    remarks: Callable[[], wire.Message] = dict
     try:
-        function = _load(task, namespace)
-
-        def example(code: str) -> Any:
-            return evaluate(code, namespace | {task["name"]: function})
-
+        name, defined = task["name"], _load(task, namespace)
+        function = defined
+        if task["awaits"] and not isinstance(defined, type):
+            function = awaiting.blocking(defined, task["must_be_async"])
+        names = {name: function}
+        if source := task["run"]:
+            subjects = {name: defined} | {k: namespace[k] for k in {task["owner"]} & {*namespace}}
+            function = driver = driving.Driver(source, namespace, subjects, task["hollow"])
+            names[driving.RUN], describe, remarks = driver, driving.describe, driver.remarks
+            modules.append(driver.module)
         wire.send(wire.dump({"value": None}))
     except BaseException as error:
         wire.send(wire.dump(loading.describe(error)))
         raise SystemExit from None
+
+    def reply(work: Callable[..., wire.Message], *arguments: Any) -> float:
+        """Send the result of the work, or its exception, and return the seconds that it took."""
+        began = time.perf_counter()
+        try:
+            payload = wire.dump(work(*arguments) | remarks())
+        except BaseException as error:
+            payload = wire.dump(describe(error) | remarks())
+        seconds = time.perf_counter() - began
+        wire.send(payload)
+        return seconds
+
+    def example(code: str) -> wire.Message:
+        return {"value": values.encode(evaluate(code, namespace | names))}
 
     timings: list[float] = []
     has_changed: Callable[[], bool] = bool
@@ -38,31 +62,19 @@ def run(task: wire.Message) -> NoReturn:
         request = wire.receive()
         if "calls" in request:
             if request.get("watch_state"):
-                has_changed = state.watch([sys.modules["solution"]])
+                has_changed = state.watch(modules)
             how = request.get("brief"), request.get("in_place")
-            timings = [_reply(_call_in_batch, function, call, *how) for call in request["calls"]]
+            timings = [reply(_call_in_batch, function, call, *how) for call in request["calls"]]
         elif "seen" in request:
             wire.send(wire.dump({"value": seen()}))
         elif "keeps_state" in request:
-            _reply(lambda ask: {"value": ask()}, has_changed)
+            reply(lambda ask: {"value": ask()}, has_changed)
         elif "timings" in request:
             wire.send(wire.dump({"value": timings}))
         elif "evaluate" in request:
-            _reply(lambda code: {"value": values.encode(example(code))}, request["evaluate"])
+            reply(example, request["evaluate"])
         else:
-            _reply(_call, function, request)
-
-
-def _reply(work: Callable[..., wire.Message], *arguments: Any) -> float:
-    """Send the result of the work, or its exception, and return the seconds that it took."""
-    began = time.perf_counter()
-    try:
-        payload = wire.dump(work(*arguments))
-    except BaseException as error:
-        payload = wire.dump(loading.describe(error))
-    seconds = time.perf_counter() - began
-    wire.send(payload)
-    return seconds
+            reply(_call, function, request)
 
 
 def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
@@ -89,7 +101,11 @@ def _load(task: wire.Message, namespace: dict[str, Any]) -> Callable[..., Any]:
 
 def evaluate(code: str, namespace: dict[str, Any]) -> Any:
     """Run an example's code, and return the value of its last line."""
-    *setup, last = ast.parse(code, "example").body
+    tree = ast.parse(code, "example")
+    if "await" in code or "asyncio" in code:
+        tree = ast.fix_missing_locations(awaiting.Unawait().visit(tree))
+        namespace[awaiting.SETTLE] = awaiting.settled
+    *setup, last = tree.body
     if not isinstance(last, ast.Expr):
         raise SyntaxError("the example's last line is not an expression")
     exec(compile(ast.Module(setup, []), "example", "exec"), namespace)

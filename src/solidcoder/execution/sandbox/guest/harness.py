@@ -8,10 +8,18 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from solidcoder.execution.sandbox.guest import denials, function, loading, tape, values, wire
+from solidcoder.execution.sandbox.guest import (
+    awaiting,
+    denials,
+    function,
+    loading,
+    tape,
+    values,
+    wire,
+)
 from solidcoder.execution.sandbox.guest.accepting import accepts
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 
-HARNESS_FILE = "harness.py"
 PARTS = ("generate", "valid", "reference", "check", "largest")
 _REPR_NAMES = {"inf": float("inf"), "nan": float("nan"), "deque": deque}
 _REPR_NAMES |= {"Decimal": Decimal, "Fraction": Fraction}
@@ -43,6 +51,8 @@ class _Harness:
     def __init__(self, task: wire.Message) -> None:
         self._name, self._in_place = task["name"], task["in_place"]
         self._valid_asserts, self._check_matches = task["valid_asserts"], task["check_matches"]
+        # With `run`, a case is its one argument; without one of the harness's, a list of calls.
+        self._has_run, self._callable = task.get("has_run"), task.get("callable")
         self.part = "generate"  # the one that is running
         self._enter_stub(task)
         namespace = loading.new_module("harness")
@@ -87,6 +97,8 @@ class _Harness:
             self.answer(data)
 
     def validate(self, data: Any) -> bool:
+        if self._callable:
+            _check_calls(self._copy(data), *self._callable)
         if "valid" in self.parts:
             try:
                 verdict = self._call("valid", self._copy(data))
@@ -101,7 +113,7 @@ class _Harness:
             return
         case = self._copy(data)
         try:
-            result = self._call("reference", case)
+            result = awaiting.settled(self._call("reference", case))
         except Exception as error:
             if not self._name or not is_deliberate(error):
                 raise
@@ -115,7 +127,7 @@ class _Harness:
             return
         if result is None and self._in_place:
             result = function.afterwards(case, self._in_place)
-        elif result is None:
+        elif result is None and not self._has_run:
             after = values.encode(list(case))
             self.reply["changed"] = [n for n, before in enumerate(data) if before != after[n]]
         self.reply["expected"] = {"value": values.encode(result)}
@@ -166,7 +178,7 @@ class _Harness:
 
         def stand_in(*positional: Any, **named: Any) -> Any:
             case = self._bind(*positional, **named)
-            result = self._call("reference", case)
+            result = awaiting.settled(self._call("reference", case[0] if self._has_run else case))
             if len(self._in_place) != 1:
                 return result
             return values.overwrite(case[self._in_place[0]], result)
@@ -188,6 +200,8 @@ class _Harness:
             if not isinstance(case, str):
                 raise TypeError(f"a case must be the program's input as a string, not {kind}")
             return case if case.endswith("\n") else case + "\n"
+        if self._has_run:
+            return values.encode([case])
         if not isinstance(case, tuple):
             raise TypeError(f"a case must be a tuple of arguments, such as (x,), not {kind}")
         try:
@@ -196,11 +210,23 @@ class _Harness:
             raise TypeError(f"{self._name} does not take {len(case)} arguments") from None
 
     def _copy(self, data: Any) -> Any:
+        if self._has_run:
+            return values.decode(data)[0]
         return tuple(values.decode(data)) if self._name else data
 
     def _call(self, part: str, *arguments: Any) -> Any:
         self.part = part
         return self.parts[part](*arguments)
+
+
+def _check_calls(case: Any, name: str, methods: list[str]) -> None:
+    calls = case if isinstance(case, list | tuple) else ()
+    called = [call[0] if isinstance(call, list | tuple) and call else None for call in calls]
+    if called[:1] != [name] or not all(method in methods for method in called[1:]):
+        raise TypeError(
+            f"with no `run`, a case must be a list such as [({name!r}, *arguments), "
+            "(method, *arguments), ...]"
+        )
 
 
 def _printed(result: object) -> str:
