@@ -1,5 +1,6 @@
 """Who is right, the program or a model-written harness? The model sees only input and outputs."""
 
+from dataclasses import replace
 from enum import Enum
 
 from solidcoder.agents import harnessing
@@ -24,6 +25,8 @@ async def settle(model: Model, problem: Problem, case: Counterexample) -> Ruling
     # A small model's verdicts are little better than chance.
     if model.small or len(case.input) > _LONGEST_INPUT:
         return Ruling.UNSETTLED
+    if case.run:  # without it, the input means nothing
+        case = replace(case, input=f"{case.run}\n\n{case.input}")
     if case.kind is Kind.REFERENCE:
         return await _between_outputs(model, problem, case)
     verdict = await harnessing.review(model, problem, case)

@@ -107,7 +107,9 @@ def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Find
         status, reason = Status.EXAMPLES_ONLY, f"the harness shows nothing: {audited.blind}"
     elif searched.check_broke:  # a wrong output may be what breaks it
         status, cases = Status.EXAMPLES_ONLY, count(searched.check_broke, "case")
-        reason = f"`check` crashed or hung on {cases}, first on {searched.broke_on}"
+        reason = (
+            f"`{searched.broken_part}` crashed or hung on {cases}, first on {searched.broke_on}"
+        )
         search = replace(search, cases=0) if searched.check_broke >= search.cases else search
     elif search.checked_cases:
         passed_over = ("checker", "reference" if searched.excused else "")
@@ -138,13 +140,14 @@ def _for_failure(
         offence = "has undefined behaviour"
     elif failure.by_checker:
         offence = "is refused by your checker"
-    elif kind is Kind.PROPERTY and "check" not in audited.parts:
+    elif kind is Kind.PROPERTY and "check" not in audited.parts and not failure.by_run:
         return Status.FAILED, "returns an iterator where the problem promises a list or the like"
     elif kind is Kind.REFERENCE and audited.users_reference:
         offence = f"disagrees with {audited.users_reference}"
     elif kind in (Kind.REFERENCE, Kind.PROPERTY):
         is_check = kind is Kind.PROPERTY
         offence = f"fails {whose} check" if is_check else f"disagrees with {whose} reference"
+        offence = f"fails an assertion in {whose} run" if failure.by_run else offence
         if trust is Trust.DOUBTED:
             return Status.SUSPECT, f"{offence}, and nothing settled who is right"
         return Status.FAILED, offence + (", and lost the dispute" if trust is Trust.UPHELD else "")

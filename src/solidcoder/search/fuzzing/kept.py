@@ -26,7 +26,7 @@ def kept_case(text: str) -> KeptCase:
 
 def as_outcome(shown: Counterexample, test: KeptCase) -> Outcome:
     texts = (excerpt(shown.input), shown.expected, shown.actual, shown.detail)
-    return Outcome(test, shown.verdict, *texts)
+    return Outcome(test, shown.verdict, *texts, run=shown.run)
 
 
 class Replayer:
