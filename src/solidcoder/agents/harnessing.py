@@ -45,7 +45,7 @@ def _harness_in(reply: str) -> str | None:
     return "\n\n".join([*parts, whole[-1]])
 
 
-_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest"}
+_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest", "run"}
 
 
 def _defined(code: str) -> set[str]:
@@ -54,11 +54,11 @@ def _defined(code: str) -> set[str]:
 
 def _unsolved(problem: Problem) -> Problem:
     """A stub may be the very file that is being verified, and a harness must not copy its bugs."""
-    if not (function := problem.function) or not (body := stubs.written_body(function)):
+    if not (function := problem.function):
         return problem
-    blank = body[: len(body) - len(body.lstrip())] + "..."
-    return replace(
-        problem,
-        statement=problem.statement.replace(body, blank),
-        function=replace(function, stub=function.stub.replace(body, blank)),
-    )
+    statement, stub = problem.statement, function.stub
+    bodies = map(stubs.written_body, stubs.methods(function) or [function])
+    for body in sorted(filter(None, bodies), key=len, reverse=True):
+        blank = body[: len(body) - len(body.lstrip())] + "..."
+        statement, stub = statement.replace(body, blank), stub.replace(body, blank)
+    return replace(problem, statement=statement, function=replace(function, stub=stub))
