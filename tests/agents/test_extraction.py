@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -210,3 +212,30 @@ def test_a_program_in_several_blocks_runs(parts, capsys):
 def test_an_unwritten_function_is_no_helper():
     code = "def f(n):\n    return g(n)\n"
     assert taken(block(code), Function("f", "def g(n): ...\ndef f(n): ...\n")) == code
+
+
+CART = (
+    "class Cart:\n    def __init__(self):\n        ...\n\n    async def pay(self):\n        ...\n"
+)
+METHODS = "def __init__(self):\n    self.due = RATE\n\nasync def pay(self):\n    return self.due\n"
+WRITTEN = "RATE = 2\nclass Cart:\n" + textwrap.indent(METHODS, "    ")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [Function("Cart", CART), Function("__init__", CART, "Cart"), Function("pay", CART, "Cart")],
+)
+@pytest.mark.parametrize(
+    "reply",
+    [
+        block(f"{WRITTEN}\ncart = Cart()\nprint(asyncio.run(cart.pay()))"),
+        f"{block(WRITTEN)}\nIt completes:\n{block(CART)}",
+        block(f"RATE = 2\n{METHODS}"),
+    ],
+)
+def test_a_class_or_its_methods(function, reply):
+    assert taken(reply, function) == WRITTEN
+
+
+def test_an_async_function_with_no_fence():
+    assert taken(f"Here it is.\n\nasync {DEFINITION}\nThat is all.", TWICE) == f"async {DEFINITION}"

@@ -1,6 +1,7 @@
 import pytest
 
-from solidcoder.agents.revisions import fitted
+from solidcoder.agents.revisions import fitted, readings
+from solidcoder.core.problem import Function
 
 
 def test_comments_constants_and_new_imports_find_their_places():
@@ -52,3 +53,28 @@ def test_a_class_keeps_its_other_members():
 )
 def test_nothing_of_the_users_is_lost(original, revised, result):
     assert fitted(revised, original) == result
+
+
+CART = """\
+class Cart:
+    def __init__(self):
+        self.due = 0
+        self.due += 1
+
+    async def pay(self):
+        return self.due
+"""
+
+
+@pytest.mark.parametrize("function", [Function("Cart", CART), Function("__init__", CART, "Cart")])
+def test_a_method_may_get_shorter_and_the_others_stay(function):
+    revised = "class Cart:\n    def __init__(self):\n        self.due = 0\n"
+    revised += "    async def pay(self): ...\n"
+    assert readings(revised, function, CART, CART)[0] == CART.replace("        self.due += 1\n", "")
+
+
+def test_a_class_takes_new_bases_and_decorators():
+    heading = "@final\nclass Cart(dict):"
+    revised = CART.replace("class Cart:", heading)
+    assert fitted(revised, CART) == revised
+    assert fitted(CART, revised) == revised

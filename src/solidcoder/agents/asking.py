@@ -39,6 +39,7 @@ def render(template: str, problem: Problem, **context: object) -> str:
         "language": LANGUAGES[problem.language],
         "stub_is_stated": function and _squeezed(function.stub) in told,
         "uses_nodes": function and stubs.node_shapes(function),
+        "is_async": function and stubs.is_async(function),
         "example": short[0] if short else None,
         "unstated_examples": unstated,
     }

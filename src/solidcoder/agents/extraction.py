@@ -13,10 +13,11 @@ from solidcoder.core.problem import Function, Problem
 from solidcoder.core.program import PYTHON
 
 _STARTS_CODE = re.compile(
-    r"^(?:import |from \S+ import |def |class |@\w|\w[\w, ]* = )", re.MULTILINE
+    r"^(?:import |from \S+ import |(?:async )?def |class |@\w|\w[\w, ]* = )", re.MULTILINE
 )
 _RUNS = re.compile(r"\bmain\s*\(|\bstdin\b|\breadFileSync\b")
 _MOST_TRIMS = 40
+_STATIC = {"staticmethod", "classmethod"}
 
 
 def blocks_in(reply: str, language: str = PYTHON) -> list[str]:
@@ -79,6 +80,8 @@ def _defines(code: str, name: str) -> bool:
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:
+    if isinstance(statement, syntax.Routine):  # a class's starter code, said again
+        return all(map(_is_placeholder, statement.body))
     is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return is_text or isinstance(statement, ast.Pass)
 
@@ -103,21 +106,39 @@ def program_in(reply: str, function: Function | None) -> str | None:
 
 
 def _with_signature(code: str, function: Function) -> str:
-    """Complete a reply that gives only the body, or a method without its class."""
+    """Complete a reply that gives only the body, or methods without their class."""
     body, definition = syntax.statements(code), stubs.signature(function)
+    if function.is_class and not _defines(code, function.name):
+        return _in_class(code, body, function.name, [s for s in body if _is_method(s)])
     if definition and body and isinstance(body[-1], ast.Return):
         keyword = "async def" if isinstance(definition, ast.AsyncFunctionDef) else "def"
         head = f"{keyword} {function.name}({ast.unparse(definition.args)}):\n"
         code = head + textwrap.indent(code, "    ")
         body = syntax.statements(code)
     methods = [s for s in body if isinstance(s, syntax.Routine) and s.name == function.name]
-    is_static = bool(definition and syntax.marks(definition) & {"staticmethod", "classmethod"})
-    takes_self = [a.arg for method in methods[:1] for a in method.args.args[:1]] == ["self"]
-    if function.owner and methods and (takes_self or is_static):
-        imports = [
-            ast.unparse(s) + "\n" for s in body if isinstance(s, ast.Import | ast.ImportFrom)
-        ]
-        members = [syntax.text_of(s, code) for s in body if isinstance(s, syntax.Routine)]
-        members_text = textwrap.indent("\n".join(members), "    ")
-        return f"{''.join(imports)}class {function.owner}:\n{members_text}"
+    is_static = bool(definition and syntax.marks(definition) & _STATIC)
+    if function.owner and methods and (is_static or _is_method(methods[0])):
+        return _in_class(
+            code, body, function.owner, [s for s in body if s in methods or _is_method(s)]
+        )
     return code
+
+
+def _is_method(statement: ast.stmt) -> bool:
+    if not isinstance(statement, syntax.Routine):
+        return False
+    first = [parameter.arg for parameter in statement.args.posonlyargs + statement.args.args][:1]
+    return first == ["self"] or bool(syntax.marks(statement) & _STATIC)
+
+
+def _in_class(code: str, body: list[ast.stmt], name: str, members: list[ast.stmt]) -> str:
+    """The code's imports and helpers, and then a class of the members."""
+    if not members:
+        return code
+    declared = ast.Import | ast.ImportFrom | syntax.Definition
+    others = [s for s in body if s not in members]
+    used = {n for member in members for n in syntax.names_read(member)}
+    before = [s for s in others if isinstance(s, declared) or syntax.names_bound(s) & used]
+    head = "".join(syntax.text_of(s, code) for s in before if name not in syntax.names_read(s))
+    inside = textwrap.indent("\n".join(syntax.text_of(s, code) for s in members), "    ")
+    return f"{head}class {name}:\n{inside}"

@@ -67,6 +67,7 @@ class _Reply:
     def __init__(self, revised: str, function: Function, original: str, shown: str) -> None:
         self._lines, self._original = revised.split("\n"), original
         self._target = (function.owner or "", function.name)
+        self._whole = function.name if function.is_class else None
         self._seen = {
             (owner, _name(s))
             for owner, s in _members(syntax.statements(shown))
@@ -89,7 +90,8 @@ class _Reply:
             span = self._with_comments_below(new)
             before, after = syntax.text_of(old, self._original), "\n".join(self._lines[span])
             text = None
-            if name == self._target:
+            is_own_method = name[0] == self._whole and name in self._seen and not _is_outline(new)
+            if name == self._target or (is_own_method and isinstance(new, _Function)):
                 if not (text := _completed(before, after, own)):
                     return None
             elif name in self._seen and not _is_outline(new):
@@ -142,7 +144,7 @@ class _Fitter:
                 end = syntax.lines_of(place).stop  # its line holds another statement too
                 edits.append((slice(end, end), self._text(statement, old[0])))
             elif isinstance(place, ast.ClassDef) and isinstance(statement, ast.ClassDef):
-                edits += self.edits(place.body, statement.body)
+                edits += [*self._heading(place, statement), *self.edits(place.body, statement.body)]
             elif isinstance(place, _Function) and isinstance(statement, _Function):
                 edits.append(self._function(place, statement))
             elif place:
@@ -157,6 +159,19 @@ class _Fitter:
                     end = syntax.lines_of(old[-1]).stop
                     edits.append((slice(end, end), ["", *self._text(statement, old[-1])]))
         return edits
+
+    def _heading(self, old: ast.ClassDef, new: ast.ClassDef) -> list[Edit]:
+        """It takes the revision's bases, if that names any, and its new decorators."""
+        line = self._old_lines[old.lineno - 1]
+        bases = ", ".join(map(ast.unparse, [*new.bases, *new.keywords]))
+        if bases not in ("", ", ".join(map(ast.unparse, [*old.bases, *old.keywords]))):
+            line = re.sub(
+                r"(class \w+)(?:\(.*?\))? *:", lambda m: f"{m[1]}({bases}):", line, count=1
+            )
+        added = syntax.marks(new) - syntax.marks(old)
+        marks = [m for m in map(ast.unparse, new.decorator_list) if added & {*re.split(r"[.(]", m)}]
+        text = [*(f"{line[: old.col_offset]}@{mark}" for mark in marks), line]
+        return [(slice(old.lineno - 1, old.lineno), text)]
 
     def _function(self, old: _Function, new: _Function) -> Edit:
         """It keeps its decorators and its docstring, whatever the revision has."""

@@ -7,6 +7,7 @@ from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import blocks_in
 from solidcoder.core import syntax
 from solidcoder.core.problem import Attack, Example, Problem
+from solidcoder.execution.judge.driving import entry
 from solidcoder.models import Model
 
 
@@ -14,15 +15,15 @@ async def guess(model: Model, problem: Problem, count: int) -> list[Example]:
     """Up to `count` tests with guessed outputs, none on the input of an example."""
     reply = await ask(model, "guess_tests", problem, brief=True, count=count)
     function = problem.function
-    tests = guesses.calls_in(reply, function.name) if function else guesses.runs_in(reply)
+    tests = guesses.calls_in(reply, entry(function)) if function else guesses.runs_in(reply)
     return guesses.distinct(tests, known=problem.examples)[:count]
 
 
 async def attack(model: Model, problem: Problem, code: str, *, assertions: bool) -> str | None:
     """A script aimed at the code's weakest assumption, or None where the reply holds none."""
     reply = await ask(model, "attack", problem, code=code, assertions=assertions)
-    name = problem.function.name if problem.function else "run"
-    provided = {name, problem.function.owner if problem.function else None}
+    name = entry(problem.function) if problem.function else "run"
+    provided = {name, problem.function and (problem.function.owner or problem.function.name)}
     for block in reversed(blocks_in(reply)):
         body = syntax.statements(block)
         # A pasted copy of the program would be tested in place of the program.
