@@ -109,18 +109,6 @@ def test_odd_examples_are_left_out(signature, given, expected, reason):
     assert reason in problem.notes[0]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        'Design a shelf.\nInput\n["Shelf", "put"]\n[[2], [1]]\nOutput\n[null, null]',
-        "class Shelf:\n    def __init__(self, size: int):\n\n    def put(self, x: int) -> None:\n",
-    ],
-)
-def test_class_design_is_refused(text):
-    with pytest.raises(InputError, match="class-design"):
-        parse_problem(text)
-
-
 def test_other_node_types_are_refused():
     with pytest.raises(InputError, match="type Node"):
         problem_with("f(self, root: 'Node') -> int", "root = [1,null,2]", "2")

@@ -191,10 +191,15 @@ def test_a_second_unwritten_function_gets_a_note():
         ("a.md", "Write it, please.\n\nclass Solution:\n    async def f(self, x):\n"),
     ],
 )
-def test_async_functions_are_refused(name, text, tmp_path):
+def test_async_functions_are_read(name, text, tmp_path):
     (tmp_path / name).write_text(text)
-    with pytest.raises(InputError, match="async functions are not supported"):
-        read_problem(tmp_path / name)
+    assert read_problem(tmp_path / name).function.name == "f"
+
+
+@pytest.mark.parametrize("call", ["f(1)", "await f(1)", "asyncio.run(f(1))"])
+def test_an_example_need_not_say_how_it_is_awaited(call):
+    problem = parse_problem(f'async def f(x):\n    """\n    >>> {call}\n    2\n    """\n')
+    assert pairs(problem) == [("f(1)", "2")]
 
 
 @pytest.mark.parametrize(

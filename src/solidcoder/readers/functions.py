@@ -5,7 +5,7 @@ from itertools import islice
 
 from solidcoder.core.problem import Example
 from solidcoder.core.wording import brief
-from solidcoder.readers import prose, scripts
+from solidcoder.readers import operations, prose, scripts
 from solidcoder.readers.findings import MAX_FINDINGS, Finding, collect
 from solidcoder.readers.sections import find_pairs, split_sections
 from solidcoder.readers.stub import Stub
@@ -14,7 +14,7 @@ from solidcoder.readers.stub import Stub
 def find_examples(text: str, stub: Stub) -> tuple[tuple[Example, ...], tuple[str, ...]]:
     """The examples in `text` and in the stub's own asserts, and notes on those left out."""
     findings = list(islice(_findings(text, stub), MAX_FINDINGS + 1))
-    if not findings and (misnamed := prose.read_misnamed(text, stub)):
+    if not (findings or stub.whole) and (misnamed := prose.read_misnamed(text, stub)):
         name, found = misnamed
         examples, notes = collect(found)
         return examples, (f"The examples call {brief(name)}, taken to mean {stub.name}.", *notes)
@@ -27,6 +27,9 @@ def _findings(text: str, stub: Stub) -> Iterator[Finding]:
     yield from scripts.read_doctests(doctests, stub)
     for statements in [*asserts, *stub.scripts()]:
         yield from scripts.read_asserts(statements, stub)
+    if stub.whole:
+        yield from operations.read_operations(text, stub)
+        return
 
     labelled = False
     for pair in find_pairs(split_sections(text)):

@@ -1,4 +1,4 @@
-"""LeetCode's conventions: its types, its in-place methods and its class-design problems."""
+"""LeetCode's conventions: its types, its floats and its in-place methods."""
 
 import ast
 import re
@@ -6,7 +6,7 @@ import typing
 
 from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
-from solidcoder.readers.stub import CLASS_DESIGN, Stub
+from solidcoder.readers.stub import Stub
 
 NODES = frozenset({"ListNode", "TreeNode"})
 FLOAT_TOLERANCE = 1e-5  # the site prints five decimals
@@ -14,14 +14,17 @@ _KNOWN_TYPES = NODES | syntax.BUILTINS | set(typing.__all__)
 _DOCUMENTED_TYPE = re.compile(r":(?:type (\w++)|rtype): *+(\w++(?:\[[\w\[\], ]*\])?)")
 _FIVE_DECIMALS = re.compile(r"Output\b[^\n]{0,40}?\s{0,3}\[?-?\d++\.\d{5}\b")
 _MODIFIES = re.compile(r"modify (\w++) in-place")
-_OPERATION_LIST = re.compile(
-    r'Input[:*\s`]{0,20}+\[ ?"[A-Z]\w*+"(?:,\s?"\w++")++ ?\][,\s`]{0,20}+\[ ?\['
-)
+_OWN_TYPE = re.compile(r"\b(?:ListNode|TreeNode|Node|NestedInteger)\b")
 
 
-def refuse_class_design(statement: str) -> None:
-    if _OPERATION_LIST.search(statement):
-        raise InputError(CLASS_DESIGN)
+def check_plain(stub: Stub, statement: str) -> None:
+    """A class gets the examples' values as they are, with no lists turned into nodes."""
+    mentions = re.findall(rf"\b{stub.name}\([^()\n]*+\)", statement)
+    if found := _OWN_TYPE.search(" ".join([*mentions, *map(ast.unparse, stub.methods)])):
+        raise InputError(
+            f"{stub.name} uses the type {found[0]}, which is not supported: the methods of a "
+            "class must take and return plain values"
+        )
 
 
 def annotated(stub: Stub) -> Stub:
@@ -35,7 +38,7 @@ def annotated(stub: Stub) -> Stub:
         return stub
     source = ast.unparse(stub.tree) + "\n"
     tree = syntax.parse_or_raise(source)
-    methods = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    methods = (node for node in ast.walk(tree) if isinstance(node, syntax.Routine))
     return Stub(source, tree, next(m for m in methods if m.name == stub.name), stub.owner)
 
 
@@ -50,6 +53,10 @@ def holds_nodes(annotation: ast.expr | None) -> bool:
 
 
 def returns_floats(stub: Stub, prose: str) -> bool:
+    if stub.whole:
+        types = [method.returns for method in stub.methods if method.returns]
+        is_typed = any("float" in syntax.names_read(each) for each in types)
+        return is_typed or bool(re.search(r"(?m)^\W{0,9}(?:double|float) \w++\(", prose))
     if stubs.guessed_inputs(stub.function()):
         return bool(_FIVE_DECIMALS.search(prose))
     return stub.target.returns is not None and "float" in syntax.names_read(stub.target.returns)

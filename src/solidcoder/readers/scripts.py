@@ -4,6 +4,7 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from solidcoder.core import syntax
 from solidcoder.readers import calls, values
@@ -179,10 +180,29 @@ class _Script:
     def _with_bare_calls(self, source: str) -> ast.stmt:
         """A copy of the statement in which `Solution().f(x)` and `s.f(x)` are `f(x)`."""
         statement = syntax.parse_or_raise(source).body[0]
+        if isinstance(self.stub.target, ast.AsyncFunctionDef):
+            statement = _Unawaited(self.stub.name).visit(statement)
         for node in ast.walk(statement) if self.stub.owner else ():
             if isinstance(node, ast.Call) and getattr(node.func, "attr", None) == self.stub.name:
                 node.func = ast.Name(self.stub.name, ast.Load())
         return statement
+
+
+class _Unawaited(ast.NodeTransformer):
+    """The judge awaits the function, so `await f(x)` and `asyncio.run(f(x))` are `f(x)`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def visit(self, node: ast.AST) -> Any:
+        match node:
+            case ast.AsyncFunctionDef():
+                return node
+            case ast.Await(inner) | ast.Call(ast.Attribute(ast.Name("asyncio"), "run"), [inner]):
+                called = getattr(inner, "func", None)
+                if getattr(called, "id", getattr(called, "attr", None)) == self._name:
+                    node = inner
+        return self.generic_visit(node)
 
 
 def _split_claim(claim: ast.expr) -> tuple[ast.expr, str]:

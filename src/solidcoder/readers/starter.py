@@ -21,7 +21,7 @@ def find_starter(statement: str, wanted: str | None = None) -> tuple[Stub, Block
         if "def " not in block.code:
             continue
         stub = parse_stub(_indent_methods(textwrap.dedent(block.code)), wanted)
-        if stub and (wanted or stub.owner or has_no_body(stub.target)):
+        if stub and (wanted or stub.owner or any(map(has_no_body, stub.methods or [stub.target]))):
             return stub, block
     return None
 

@@ -4,18 +4,20 @@ import ast
 import re
 from dataclasses import replace
 
-from solidcoder.core import syntax
+from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Problem, Rules
-from solidcoder.readers import conditions, inference, leetcode, markup, pages
+from solidcoder.readers import conditions, inference, leetcode, markup, operations, pages
 from solidcoder.readers.findings import collect
 from solidcoder.readers.functions import find_examples
 from solidcoder.readers.samples import find_samples
 from solidcoder.readers.sections import find_pairs, split_sections
 from solidcoder.readers.starter import find_starter
-from solidcoder.readers.stub import ASYNC, Stub, fill_empty_bodies, parse_stub
+from solidcoder.readers.stub import Stub, fill_empty_bodies, parse_stub
 from solidcoder.readers.unfinished import check_unfinished
 
+_TRAILER = "object will be instantiated and called as such"  # ends LeetCode's starter code
+_BY_CHANCE = re.compile(r"(?i)\b(?:returns?|picks?|chooses?) an? (?:\w++ )?random\b|\brandomly\b")
 _MENTIONS_STDIN = re.compile(r"\bstdin\b|\bstandard input\b|\bfirst line\b|標準入力", re.IGNORECASE)
 
 
@@ -56,9 +58,7 @@ def no_function(source: str, wanted: str | None) -> InputError:
             syntax.parse_or_raise(fill_empty_bodies(source))
         except SyntaxError as error:
             return InputError(f"the stub is not valid Python: {syntax.describe(error)}")
-    if not wanted and any(isinstance(s, ast.AsyncFunctionDef) for s in syntax.statements(source)):
-        return InputError(ASYNC)
-    return InputError(f"the stub defines no function {wanted or 'to write; add a plain `def`'}")
+    return InputError(f"the stub defines no function {wanted or 'to write; add a `def`'}")
 
 
 def _is_label(node: ast.stmt) -> bool:
@@ -75,7 +75,8 @@ def _from_source(source: str, stub: Stub) -> Problem:
 
 
 def _from_prose(statement: str, wanted: str | None) -> Problem:
-    leetcode.refuse_class_design(statement)
+    designed = operations.class_in(statement)
+    wanted = wanted or designed
     stdin = parse_stdin_statement(statement)
     if starter := find_starter(statement, wanted):
         stub, block = starter
@@ -86,6 +87,8 @@ def _from_prose(statement: str, wanted: str | None) -> Problem:
 
     pairs = find_pairs(split_sections(pages.with_fences(statement)))
     inferred = inference.from_named_inputs(list(pairs), wanted)
+    if designed and designed == wanted:
+        inferred = operations.inferred_stub(statement, designed)
     if inferred is None and (wanted or not stdin.examples):
         inferred = inference.from_calls(statement, wanted)
     if inferred is None:
@@ -97,7 +100,8 @@ def _from_prose(statement: str, wanted: str | None) -> Problem:
 
 def _takes_arguments(stub: Stub) -> bool:
     """A `def main():` is the frame of a program, not a function to call."""
-    return bool(stub.parameters or stub.target.args.vararg or stub.target.args.kwonlyargs)
+    given = stub.target.args
+    return bool(stub.whole or stub.parameters or given.vararg or given.kwonlyargs)
 
 
 def parse_stdin_statement(text: str) -> Problem:
@@ -114,12 +118,21 @@ def _function_problem(statement: str, stub: Stub, prose: str) -> Problem:
     conditions.refuse_interactive(statement)
     prose = f"{prose}\n\n{stub.prose()}"
     base = Rules()
-    if stub.owner == "Solution":
+    is_designed = bool(stub.whole and (operations.class_in(prose) or _TRAILER in statement))
+    if is_designed:
+        leetcode.check_plain(stub, statement)
+    elif stub.owner == "Solution":
         stub = leetcode.annotated(stub)
-        if leetcode.returns_floats(stub, prose):
-            base = Rules(tolerance=leetcode.FLOAT_TOLERANCE)
+    if (is_designed or stub.owner == "Solution") and leetcode.returns_floats(stub, prose):
+        base = Rules(tolerance=leetcode.FLOAT_TOLERANCE)
     examples, left_out = find_examples(pages.with_fences(prose), stub)
     rules, notes = conditions.stated_rules(prose, base, function=True)
     function = stub.function()
+    if is_designed and not stubs.is_on_leetcode(function):
+        function = replace(function, stub=f"{stubs.ON_LEETCODE}\n{function.stub}")
+    # The order of a class's results is that of the calls, so only `check` can allow another.
+    if stub.whole and (rules.any_order or _BY_CHANCE.search(prose)):
+        rules = replace(rules, any_order=False, any_inner_order=False, several_answers=True)
+        notes = tuple(dict.fromkeys([*notes, conditions.SEVERAL_ANSWERS]))
     notes += check_unfinished(function, examples)
     return Problem(statement, function, examples, rules=rules, notes=left_out + notes)

@@ -1,4 +1,4 @@
-"""A Python stub: which function it asks for, and which of its text may hold examples."""
+"""A Python stub: which function or class it asks for, and which of its text may hold examples."""
 
 import ast
 import re
@@ -7,16 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from solidcoder.core import syntax
-from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Function
 from solidcoder.core.stubs import has_no_body
 from solidcoder.readers.markup import Block, indent_of, without
 
-CLASS_DESIGN = (
-    "class-design problems are not supported: solidcoder writes one function, "
-    "or a program that reads standard input"
-)
-ASYNC = "async functions are not supported: write the stub with a plain `def`"
+_ANY_CLASS = ast.parse("class _:\n def __init__(self, *args, **kwargs) -> None: ...").body[0]
 _DEF = re.compile(r"[ \t]*+(?:async )?def \w")
 _HEADER_END = re.compile(r"[^#]*:[ \t]*+(?:#.*)?")
 
@@ -25,18 +20,26 @@ _HEADER_END = re.compile(r"[^#]*:[ \t]*+(?:#.*)?")
 class Stub:
     source: str
     tree: ast.Module
-    target: ast.FunctionDef
+    target: syntax.Routine  # of a whole class, what makes an object
     owner: str | None
+    whole: ast.ClassDef | None = None
 
     @property
     def name(self) -> str:
-        return self.target.name
+        return (self.whole or self.target).name
+
+    @property
+    def methods(self) -> list[syntax.Routine]:
+        """Those of a whole class."""
+        return _methods(self.whole) if self.whole else []
 
     @cached_property
     def parameters(self) -> list[ast.arg]:
         """The positional parameters, without `self`."""
         positional = self.target.args.posonlyargs + self.target.args.args
-        has_self = self.owner and positional and positional[0].arg in ("self", "cls")
+        has_self = (
+            (self.owner or self.whole) and positional and positional[0].arg in ("self", "cls")
+        )
         return positional[1:] if has_self else positional
 
     @property
@@ -57,7 +60,7 @@ class Stub:
         """The names that an example may use without defining them."""
         names = {self.name, *syntax.BUILTINS}
         for node in self.tree.body:
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            if isinstance(node, syntax.Definition):
                 names.add(node.name)
             elif not self._is_check(node):
                 names |= syntax.names_bound_within(node)
@@ -72,8 +75,8 @@ class Stub:
         """The docstrings and comments that describe the target, and its demonstrations."""
         lines = self.source.split("\n")
         owners = [n for n in self.tree.body if isinstance(n, ast.ClassDef) and n.name == self.owner]
-        scopes: list[ast.Module | ast.ClassDef | ast.FunctionDef]
-        scopes = [self.tree, *owners, self.target]
+        scopes: list[ast.Module | syntax.Definition]
+        scopes = [self.tree, *owners, self.whole or self.target, *self.methods]
         strings = [node for scope in scopes for node in scope.body if _is_string(node)]
         shown = [
             _lines_of(node)
@@ -84,7 +87,7 @@ class Stub:
         helpers = [
             _lines_of(node)
             for node in self.tree.body
-            if isinstance(node, ast.FunctionDef) and node is not self.target
+            if isinstance(node, syntax.Routine) and node is not self.target
         ]
         outside = without(self.source, helpers + [_lines_of(node) for node in strings])
         comments = [
@@ -103,7 +106,7 @@ class Stub:
         """Runs of statements that check the target: at top level, in `if` blocks and in tests."""
         loose: list[ast.stmt] = []
         for node in self.tree.body:
-            if isinstance(node, ast.If | ast.FunctionDef):
+            if isinstance(node, ast.If | syntax.Routine):
                 if self._is_check(node):
                     yield node.body
             elif isinstance(node, ast.Assign) or self._is_check(node):
@@ -113,7 +116,7 @@ class Stub:
 
     def _is_check(self, node: ast.stmt) -> bool:
         match node:
-            case ast.FunctionDef():
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
                 return node is not self.target and _is_test(node)
             case ast.If():
                 return "__name__" in syntax.names_read(node.test)
@@ -127,8 +130,8 @@ class Stub:
 def parse_stub(source: str, wanted: str | None = None) -> Stub | None:
     """The stub in `source`; None if that is not Python or lacks the function.
 
-    `wanted` is "name" or "Class.name". Without it the target is the last function with no body,
-    or else the last function.
+    `wanted` is "name", "Class.name" or "Class". Without it the target is the last function with no
+    body, or else the last class with such a method, the last function or the last class.
     """
     tree = syntax.parse_printable(source)
     if tree is None:
@@ -138,8 +141,9 @@ def parse_stub(source: str, wanted: str | None = None) -> Stub | None:
         return None
     functions = list(_functions(tree))
     chosen = _named(functions, wanted) if wanted else _likeliest(functions)
-    if not (chosen and (wanted or has_no_body(chosen[0]))):
-        _refuse_async(tree, wanted)
+    if whole := _whole_class(tree, wanted, chosen):
+        makers = [method for method in _methods(whole) if method.name == "__init__"]
+        return Stub(source, tree, (makers or _methods(_ANY_CLASS))[-1], None, whole)
     return Stub(source, tree, *chosen) if chosen else None
 
 
@@ -162,26 +166,15 @@ def fill_empty_bodies(source: str) -> str:
     return "\n".join(filled[:-1]) + "\n"
 
 
-_Candidate = tuple[ast.FunctionDef, str | None]
+_Candidate = tuple[syntax.Routine, str | None]
 
 
 def _functions(tree: ast.Module) -> Iterator[_Candidate]:
     for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, syntax.Routine):
             yield node, None
         elif isinstance(node, ast.ClassDef):
-            yield from (
-                (item, node.name) for item in node.body if isinstance(item, ast.FunctionDef)
-            )
-
-
-def _refuse_async(tree: ast.Module, wanted: str | None) -> None:
-    members = [item for node in tree.body if isinstance(node, ast.ClassDef) for item in node.body]
-    for node in tree.body + members:
-        if isinstance(node, ast.AsyncFunctionDef) and (
-            node.name == wanted.rpartition(".")[2] if wanted else has_no_body(node)
-        ):
-            raise InputError(ASYNC)
+            yield from ((item, node.name) for item in node.body if isinstance(item, syntax.Routine))
 
 
 def _named(functions: list[_Candidate], wanted: str) -> _Candidate | None:
@@ -196,14 +189,37 @@ def _likeliest(functions: list[_Candidate]) -> _Candidate | None:
         if owner in (None, "Solution") and function.name != "__init__" and not _is_test(function)
     ]
     empty = [candidate for candidate in usable if has_no_body(candidate[0])]
-    unwritten = [(f.name, owner) for f, owner in functions if owner and has_no_body(f)]
-    if ("__init__", "Solution") in unwritten or (unwritten and not empty):
-        raise InputError(CLASS_DESIGN)
     called = [c for c in usable if c[0].name != "main" and not c[0].name.startswith("_")]
     return (empty or called or usable)[-1] if usable else None
 
 
-def _is_test(function: ast.FunctionDef) -> bool:
+def _whole_class(
+    tree: ast.Module, wanted: str | None, chosen: _Candidate | None
+) -> ast.ClassDef | None:
+    """The class that is asked for, in place of the function that was chosen."""
+    classes = [node for node in reversed(tree.body) if isinstance(node, ast.ClassDef)]
+    if wanted:
+        return None if chosen else next((c for c in classes if c.name == wanted), None)
+    classes = [c for c in classes if _methods(c) and not _is_interface(c)]
+    is_open = bool(chosen and has_no_body(chosen[0]))
+    for whole in classes:
+        unwritten = [method.name for method in _methods(whole) if has_no_body(method)]
+        if "__init__" in unwritten if whole.name == "Solution" else unwritten and not is_open:
+            return whole
+    return None if chosen else next(iter(classes), None)
+
+
+def _methods(whole: ast.stmt) -> list[syntax.Routine]:
+    return [node for node in getattr(whole, "body", ()) if isinstance(node, syntax.Routine)]
+
+
+def _is_interface(whole: ast.ClassDef) -> bool:
+    """Its empty methods are meant to stay so."""
+    bases = " ".join(map(ast.unparse, [*whole.bases, *whole.keywords]))
+    return bool(re.search(r"\b(?:Protocol|ABC|ABCMeta)\b", bases))
+
+
+def _is_test(function: syntax.Routine) -> bool:
     return (
         function.name.startswith(("test", "main"))
         and not function.args.args
