@@ -11,7 +11,6 @@ from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Attack, Example, Function, KeptCase
 from solidcoder.core.wording import brief
-from solidcoder.execution.judge.driving import calls_run
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import MB, naming, read_text
 from solidcoder.readers.listing import Folder
@@ -151,7 +150,7 @@ def read_test(path: Path) -> str:
 def _call(path: Path, function: Function) -> str:
     text, tree = _python(path, "test")
     ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
-    if not ends_in_value or not (function.name in text or calls_run(text.lstrip(" \t"))):
+    if not ends_in_value or not (function.name in text or "run" in syntax.names_read(tree)):
         raise InputError(
             f"the test {str(path)!r} must call {function.name} and end in an expression, "
             f"such as {function.name}(...)"
