@@ -28,10 +28,10 @@ class Grounds:
 
 
 async def choose(
-    model: Model, problem: Problem, given: str, first: str, second: str, calls: str, nearby: str
+    model: Model, problem: Problem, given: str, first: str, second: str, nearby: str
 ) -> tuple[str | None, Grounds]:
     """Which output is right: "first", "second", "both" or "neither"; or the input is "invalid"."""
-    facts = {"given": given, "first": first, "second": second, "calls": calls, "nearby": nearby}
+    facts = {"given": given, "first": first, "second": second, "nearby": nearby}
     reply = await ask(model, "settle_dispute", _unsolved(problem), brief=True, **facts)
     verdict = replies.verdict(reply, "first", "second", "both", "neither", "invalid")
     return verdict, _grounds(reply, problem)
@@ -41,7 +41,7 @@ async def review(
     model: Model, problem: Problem, case: Counterexample, nearby: str
 ) -> tuple[str | None, Grounds]:
     """Is the complaint "fair", "unfair" or "open"? Or the input is "invalid"."""
-    facts = {"case": case, "calls": case.calls, "nearby": nearby}
+    facts = {"case": case, "nearby": nearby}
     reply = await ask(model, "weigh_case", _unsolved(problem), brief=True, **facts)
     return replies.verdict(reply, "fair", "unfair", "open", "invalid"), _grounds(reply, problem)
 
@@ -79,11 +79,11 @@ def _defined(code: str) -> set[str]:
 
 def _unsolved(problem: Problem) -> Problem:
     """A stub may be the very file that is being verified, and a harness must not copy its bugs."""
-    if not (function := problem.function) or not (body := stubs.written_body(function)):
+    if not (function := problem.function):
         return problem
-    blank = body[: len(body) - len(body.lstrip())] + "..."
-    return replace(
-        problem,
-        statement=problem.statement.replace(body, blank),
-        function=replace(function, stub=function.stub.replace(body, blank)),
-    )
+    statement, stub = problem.statement, function.stub
+    bodies = map(stubs.written_body, stubs.methods(function) or [function])
+    for body in sorted(filter(None, bodies), key=len, reverse=True):
+        blank = body[: len(body) - len(body.lstrip())] + "..."
+        statement, stub = statement.replace(body, blank), stub.replace(body, blank)
+    return replace(problem, statement=statement, function=replace(function, stub=stub))

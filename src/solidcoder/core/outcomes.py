@@ -1,6 +1,6 @@
 """What one test of a program showed."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 from solidcoder.core.problem import Attack, Example, KeptCase, Test
@@ -34,6 +34,8 @@ class Outcome:
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
     checked_cases: int = 0  # inputs beyond the examples on which a proven oracle judged it
+    _: KW_ONLY
+    run: str = ""  # the source of the `run` that the input calls, if it does
     calls: str = ""  # that a harness's `run` made of the input
     sides: tuple[str, str] = SIDES
 

@@ -1,6 +1,6 @@
 """What may be claimed for a program, and the results of `solve` and `verify`."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 from solidcoder.core.outcomes import SIDES, Outcome, Verdict
@@ -48,6 +48,8 @@ class Counterexample:
     expected: str = ""  # for a property, the assertion that failed
     actual: str = ""
     detail: str = ""
+    _: KW_ONLY
+    run: str = ""  # the source of the `run` that the input calls, if it does
     calls: str = ""  # that a harness's `run` made of the input
     sides: tuple[str, str] = SIDES
     contradicts: str = ""  # a sentence of the docs or a caller's line, if a dispute named one

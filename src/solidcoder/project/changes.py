@@ -65,7 +65,8 @@ class Changes:
                 files[self._file] = new.encode(self._encoding)
             except UnicodeError:
                 raise InputError(
-                    f"{self._file} is {self._encoding}, which cannot hold the change; apply the diff yourself."
+                    f"{self._file} is {self._encoding}, which cannot hold the change; "
+                    "apply the diff yourself."
                 ) from None
         try:
             with ExitStack() as stack:

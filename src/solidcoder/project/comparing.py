@@ -13,7 +13,7 @@ from solidcoder.project import drawing, scripts
 from solidcoder.project.differences import Difference, Sort, difference, differs, has_returned
 from solidcoder.project.guest import telling
 from solidcoder.project.guest.looks import DIES, HANGS
-from solidcoder.project.guest.messages import Member, Recipe, Seen, Told
+from solidcoder.project.guest.messages import Look, Member, Recipe, Seen, Told
 from solidcoder.project.hunting import Haul, Slice
 from solidcoder.project.pairing import Confirmed, Pair
 from solidcoder.project.process import Work
@@ -190,7 +190,7 @@ def replay(
             script = scripts.normalized(script)
             if not (seen := pair.last_line(script, new.limits.cpu_seconds)):
                 return f"it cannot be run at {old.tree.name}"
-            nothing = ("", "", {})
+            nothing: Look = ("", "", {})
             found = pair.described(Difference(script, nothing, nothing, Sort.RESULT, ""), *seen)
             return found, differs(found.difference.before, found.difference.after, pair.rules)
         except ProgramFailed as failure:

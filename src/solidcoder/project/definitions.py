@@ -37,7 +37,6 @@ class Definition(Function):
     module: str
     source: str  # of the module, as it was read
     shape: Shape
-    is_class: bool = False
     is_async: bool = False
     docs: str = ""  # its own
     inherited: tuple[tuple[str, str], ...] = ()  # the file and the name of each base class

@@ -65,8 +65,9 @@ def difference(script: str, old: Seen, new: Seen, rules: Rules, sure: int) -> Di
     """The first `sure` statements are known to be fair; in the others, garbage is passed over."""
     lines, done = scripts.statements(script), list[str]()
     if new.ends and new.ends[0] and new.ends[0][0] == DIES and has_returned(old):
-        last = old.ends[-1] or _NOTHING
-        return Difference(script, last, new.ends[0], Sort.CRASH, DIES, new.traceback)
+        return Difference(
+            script, old.ends[-1] or _NOTHING, new.ends[0], Sort.CRASH, DIES, new.traceback
+        )
     for index, (line, was, now) in enumerate(zip(lines, old.ends, new.ends, strict=False)):
         was, now = was or _NOTHING, now or _NOTHING
         outcomes = _outcome(was)[0], _outcome(now)[0]

@@ -14,6 +14,7 @@ from solidcoder.core.problem import Attack, Example, KeptCase, Problem
 from solidcoder.core.program import Program
 from solidcoder.core.wording import last_line
 from solidcoder.execution.judge import tracing
+from solidcoder.execution.judge.driving import own_run
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.judge.service import Judge
@@ -25,7 +26,7 @@ from solidcoder.project.guest.messages import Audited, Loaded, Tested
 from solidcoder.project.hunters import ComparingHunter, JudgingHunter, ProjectHarness
 from solidcoder.project.process import Process, Work
 from solidcoder.project.trees import Tree
-from solidcoder.project.works import Trees, Works, has_run
+from solidcoder.project.works import Trees, Works
 from solidcoder.search.engine import Effort, Engine, Hunter
 from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit
 from solidcoder.search.fuzzing.audited import AuditedHarness, Flaw
@@ -174,7 +175,7 @@ class ProjectEngine(Engine):
         blind = next(
             (f.summary for f in flaws if found.blind and f.summary.startswith(found.blind)), None
         )
-        if definition.is_class and not has_run(source) and self._has_methods():
+        if definition.is_class and not own_run(definition, source) and self._has_methods():
             flaws.append(Flaw(blind := "with no run(case), only the constructor is called"))
         audited = replace(
             audited,

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from solidcoder.core import reach
 from solidcoder.core.errors import InputError
-from solidcoder.project.trees import Environment
 from solidcoder.core.reach import real_path
 from solidcoder.project import git
 from solidcoder.project.layout import checkout_of, folders_around, head_of, is_too_wide
+from solidcoder.project.trees import Environment
 
 _OLDEST = [3, 10]
 _ASK = (

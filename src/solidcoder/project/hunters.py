@@ -10,6 +10,7 @@ from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import KeptCase
 from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample, Kind, Search
+from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.project import comparing, cornering, differences, hunting, regressions
@@ -46,6 +47,7 @@ class _Hunter(ABC):
     def __init__(self, pool: Jobs, works: Works, audited: AuditedHarness, effort: Effort) -> None:
         self._pool, self._works, self._audited, self._effort = pool, works, audited, effort
         self._tests: dict[str, regressions.Test] = {}  # by script
+        self._run = driving.shown(driving.own_run(works.definition, audited.source))
 
     @abstractmethod
     async def _hunt(self, code: str, part: Slice) -> Haul: ...
@@ -105,6 +107,7 @@ class _Hunter(ABC):
         )
         found = Searched(search, failures=haul.failures, lax=lax or None, is_slow=haul.is_slow)
         found.check_broke, found.broke_on = len(haul.broke), haul.broke_on
+        found.broken_part = "run" if haul.broke_in == "run" else "check"
         found.is_check_proven = bool(haul.pinned and not lax)
         found.crashed_on_all = haul.crashes >= len(haul.ran) > 0
         found.notes = sorted(haul.notes)
@@ -164,7 +167,9 @@ class JudgingHunter(_Hunter):
         verdict, is_property = Verdict(judged.verdict), judged.cause.startswith(Kind.PROPERTY)
         kind = Kind.PROPERTY if is_property else _KINDS.get(verdict, Kind.CRASH)
         texts = map(excerpt, (judged.expected, judged.actual, judged.detail))
-        shown = Counterexample(kind, verdict, judged.script, *texts, calls=excerpt(judged.calls))  # type: ignore[misc, arg-type]
+        shown = Counterexample(
+            kind, verdict, judged.script, *texts, run=self._run, calls=excerpt(judged.calls)
+        )
         self._remember(judged.script, judged.test, judged.needs_database, verdict)
         case = Case(
             judged.script,
@@ -174,7 +179,12 @@ class JudgingHunter(_Hunter):
         may_be_right = kind is Kind.REFERENCE and self._audited.may_differ
         by_checker = judged.cause.endswith(" checker")
         return Failure(
-            case, shown, by_checker=by_checker, may_be_right=may_be_right, nearby="\n".join(nearby)
+            case,
+            shown,
+            by_checker=by_checker,
+            by_run=judged.cause.startswith("property run"),
+            may_be_right=may_be_right,
+            nearby="\n".join(nearby),
         )
 
 
@@ -217,8 +227,8 @@ class ComparingHunter(_Hunter):
         self._remember(found.script, confirmed.test, confirmed.needs_database, verdict)
         texts = map(excerpt, (*map(differences.shown, (found.before, found.after)), found.detail))
         shown = Counterexample(
-            Kind.REFERENCE, verdict, found.script, *texts, sides=self._works.sides
-        )  # type: ignore[misc, arg-type]
+            Kind.REFERENCE, verdict, found.script, *texts, run=self._run, sides=self._works.sides
+        )
         return Failure(Case(found.script, b"", Origin.GENERATED), shown)
 
 

@@ -54,6 +54,7 @@ class Haul:
     crashes: int = 0
     slip: str = ""
     broke_on: str = ""
+    broke_in: str = ""
     lax: str = ""
     is_slow: bool = False
     largest_seconds: float | None = None
@@ -167,6 +168,7 @@ class _Hunter:
         if not is_mutant:  # a mutant may ask `run` for what it has never heard of
             haul.broke.update(tally.broke)
             haul.broke_on = haul.broke_on or tally.broke_on
+            haul.broke_in = haul.broke_in or tally.broke_in
         haul.slip = haul.slip or tally.slip
         haul.failures += len(misses)
         haul.crashes += sum(miss.cause.startswith("crash") for _, miss in misses)

@@ -113,7 +113,7 @@ def _heading(target: syntax.Routine, module: str) -> str:
 
 
 def shell(owner: ast.ClassDef, target: syntax.Definition | None = None, module: str = "") -> str:
-    """The class, without the `target`. With its `module`, the members that the target uses are whole."""
+    """The class without the `target`. Given its `module`, what the target uses is whole."""
     used = {n.attr for n in ast.walk(target) if isinstance(n, ast.Attribute)} if target else set()
     mentioned = {*re.findall(r"\w+", ast.get_docstring(target) or "")} if target else set()
     shows_makers = bool(target) and getattr(target, "name", "") not in MAKERS

@@ -92,7 +92,7 @@ class Pair:
         return replace(found, script="\n".join(lines))
 
     def confirm(self, found: Difference) -> Confirmed | bool:
-        """In new processes, with another hash seed. True: only the new tree's answer is unsteady."""
+        """In new processes, with another hash seed. True: only the new tree's answer varies."""
         is_slow = found.after[0] in (HANGS, DIES)
         tidy = scripts.tidied(found.script)
         script = tidy if is_slow or self.shows(tidy) else found.script

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -132,7 +132,8 @@ class Process:
                     raise Trouble(Verdict.RUNTIME_ERROR, trouble)
             self._shelve(message.get("compiled"))
             with suppress(ValidationError, KeyError, RecursionError):
-                return _adapter(kind).validate_python(message["value"])  # type: ignore[no-any-return]
+                checked: T = _adapter(cast("Any", kind)).validate_python(message["value"])
+                return checked
             self.end()
             raise ProgramFailed(Verdict.RUNTIME_ERROR, "the program wrote to the judge's channel")
         raise ProgramFailed.by_ending(child.end(), self.work.limits)

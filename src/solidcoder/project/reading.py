@@ -172,7 +172,6 @@ def problem_for(project: Project, module: Module, source: str, qualified: str) -
         module=module.name,
         source=source,
         shape=definitions.shape_of(node, qualified),
-        is_class=isinstance(node, ast.ClassDef),
         is_async=isinstance(node, ast.AsyncFunctionDef),
         docs=docs,
         inherited=tuple((str(home.file), base.name) for home, base in bases),

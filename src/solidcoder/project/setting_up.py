@@ -1,4 +1,4 @@
-"""Read what a project's own tests start with: pytest's settings, and the variables that they name."""
+"""What a project's own tests start with: pytest's settings, and the variables that they name."""
 
 import configparser
 import contextlib
@@ -14,6 +14,7 @@ from solidcoder.core.errors import InputError
 from solidcoder.project.layout import head_of
 from solidcoder.project.trees import SetUp
 
+_LEAST_KEY = 16  # anything shorter may be an ordinary word
 _DJANGO = "DJANGO_SETTINGS_MODULE"
 _PLACES = (
     ("pytest.toml", "pytest"),
@@ -84,12 +85,12 @@ def _passed(flag: str) -> tuple[str, str]:
     if not is_given and name not in os.environ:
         raise InputError(f"--env: {name} is not set; export it, or give {name}=VALUE.")
     value = value if is_given else os.environ[name]
-    if any(_is_key(*held) and held[1] == value and value for held in os.environ.items()):
-        if not is_given or len(value) >= 16:
-            raise InputError(
-                f"--env: {name} looks like a key, which no sandbox is given; "
-                f"give a made-up value, as in {name}=test."
-            )
+    is_key = any(_is_key(*held) and held[1] == value for held in os.environ.items())
+    if is_key and len(value) >= (_LEAST_KEY if is_given else 1):
+        raise InputError(
+            f"--env: {name} looks like a key, which no sandbox is given; "
+            f"give a made-up value, as in {name}=test."
+        )
     return name, value
 
 

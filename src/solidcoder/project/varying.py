@@ -48,7 +48,7 @@ def literals(node: ast.AST) -> Iterator[tuple[ast.expr, Any]]:
 
 class Varier:
     def __init__(self, rng: random.Random, known: Sequence[str], text: str = "") -> None:
-        """Its material is the literals of the `known` scripts, and the numbers and quotes of `text`."""
+        """Its material is the literals of the `known` scripts, and those in the `text`."""
         self._rng = rng
         values = [value for script in known for _, value in literals(ast.parse(script))]
         self._mutator = Mutator(rng, Problem(text, Function("", "")), values)

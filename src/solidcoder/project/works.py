@@ -13,10 +13,10 @@ from typing import Any
 
 from solidcoder.core import syntax
 from solidcoder.core.problem import Problem
+from solidcoder.execution.judge.driving import own_run
 from solidcoder.execution.judge.failures import limits_of
 from solidcoder.project import definitions, history
 from solidcoder.project.definitions import Definition
-from solidcoder.project.guest.calling import RUN
 from solidcoder.project.layout import head_of
 from solidcoder.project.process import Work
 from solidcoder.project.trees import Revision, Tree
@@ -42,7 +42,7 @@ def open_trees(tree: Tree, earlier: Revision | None) -> Iterator[Trees]:
     with tempfile.TemporaryDirectory(prefix="solidcoder-tree-") as name:
         (shelf := Path(name).resolve() / "shelf").mkdir()
         new = replace(tree, shelf=str(shelf))
-        old = earlier and history.exported(earlier, new, shelf.parent / "old")
+        old = history.exported(earlier, new, shelf.parent / "old") if earlier else None
         noon = time.time() // _A_DAY * _A_DAY + _A_DAY / 2
         yield Trees(new, old, noon if old else 0.0)
 
@@ -105,7 +105,7 @@ class Works:
         return {
             "harness": source,
             "dropped": sorted(audited.dropped),
-            "has_run": has_run(source),
+            "has_run": bool(own_run(self.definition, source)),
             "valid_asserts": valid_asserts(source),
             "check_form": _check_form(source),
             "shape": asdict(self.definition.shape),
@@ -121,14 +121,6 @@ def _lines(code: str, qualified: str) -> frozenset[int]:
     nodes = definitions.named(syntax.statements(code), qualified)
     wanted = [node for node in nodes if not syntax.marks(node) & {"setter", "deleter", "overload"}]
     return frozenset().union(*map(definitions.lines_in, wanted))
-
-
-def has_run(source: str) -> bool:
-    """Its own: the subject, which it imports, may have that name too."""
-    own = [s for s in syntax.statements(source) if not isinstance(s, ast.Import | ast.ImportFrom)]
-    return any(
-        RUN in syntax.names_bound(s) and isinstance(s, syntax.Routine | ast.Assign) for s in own
-    )
 
 
 def _check_form(source: str) -> str:

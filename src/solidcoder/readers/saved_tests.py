@@ -150,7 +150,7 @@ def read_test(path: Path) -> str:
 def _call(path: Path, function: Function) -> str:
     text, tree = _python(path, "test")
     ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
-    if not ends_in_value or function.name not in text:
+    if not ends_in_value or not (function.name in text or "run" in syntax.names_read(tree)):
         raise InputError(
             f"the test {str(path)!r} must call {function.name} and end in an expression, "
             f"such as {function.name}(...)"

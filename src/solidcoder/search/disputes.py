@@ -1,6 +1,5 @@
 """Who is right, the program or a model-written harness? The model sees only input and outputs."""
 
-import re
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -38,6 +37,8 @@ async def settle(model: Model, problem: Problem, failure: Failure) -> Settlement
     # A small model's verdicts are little better than chance.
     if model.small or len(case.input) > _LONGEST_INPUT:
         return Settlement(Ruling.UNSETTLED)
+    if case.run:  # without it, the input means nothing
+        case = replace(case, input=f"{case.run}\n\n{case.input}")
     if case.kind is Kind.REFERENCE:
         return await _between_outputs(model, problem, case, failure.nearby)
     verdict, grounds = await harnessing.review(model, problem, case, failure.nearby)
@@ -51,11 +52,9 @@ async def _between_outputs(
     model: Model, problem: Problem, case: Counterexample, nearby: str
 ) -> Settlement:
     """Asked in both orders, because models favour a position."""
-    # Without their results, which would tell whose output is whose.
-    calls = re.sub(r"(?m)  # .*", "", case.calls)
     (one, grounds), (other, more) = await side_by_side(
-        harnessing.choose(model, problem, case.input, case.expected, case.actual, calls, nearby),
-        harnessing.choose(model, problem, case.input, case.actual, case.expected, calls, nearby),
+        harnessing.choose(model, problem, case.input, case.expected, case.actual, nearby),
+        harnessing.choose(model, problem, case.input, case.actual, case.expected, nearby),
     )
     ruling = {
         ("first", "second"): Ruling.PROGRAM_WRONG,

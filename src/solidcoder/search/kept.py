@@ -22,7 +22,7 @@ def kept_case(text: str) -> KeptCase:
 
 def as_outcome(shown: Counterexample, test: KeptCase) -> Outcome:
     texts = (excerpt(shown.input), shown.expected, shown.actual, shown.detail)
-    return Outcome(test, shown.verdict, *texts, calls=shown.calls, sides=shown.sides)
+    return Outcome(test, shown.verdict, *texts, run=shown.run, calls=shown.calls, sides=shown.sides)
 
 
 class Replayer:

@@ -75,7 +75,8 @@ def read_problem(
 
 def project_options(keywords: ProblemKeywords, against: str | None) -> ProjectOptions:
     def listed(given: Iterable[PathName] | None) -> list[str]:
-        return [*map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given or ())]
+        names = [given] if isinstance(given, str | os.PathLike) else given or ()
+        return [os.fspath(name) for name in names]
 
     tests, env = listed(keywords.get("tests")), listed(keywords.get("env"))
     return ProjectOptions(_path(keywords.get("python")), tests, against, env)

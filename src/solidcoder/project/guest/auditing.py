@@ -80,9 +80,9 @@ def _contradictions(judge: Judge, script: str, output: str) -> list[tuple[str, s
         is_met = output.split()[1].rpartition(".")[2] in kinds or "reference" not in judge.parts
         return (
             []
-            if is_met or site.last.value is not site.call
+            if is_met or getattr(site.last, "value", None) is not site.call
             else [("reference", "`reference` does not")]
-        )  # type: ignore[attr-defined]
+        )
     wanted, found = ast.literal_eval(output), []
     if trial.raises:
         found.append(("reference", f"`reference` raises {trial.raises.__name__}"))

@@ -1,4 +1,4 @@
-"""The definition under test: how a case becomes a call of it, and how a written call becomes a case."""
+"""The definition under test: how a case becomes a call, and a written call a case."""
 
 import ast
 import contextlib
@@ -190,7 +190,7 @@ def settled(result: Any) -> tuple[Any, str]:
         result, form = awaited(result), f"asyncio.run({form})"
     if not isinstance(result, Iterator | MappingView):
         return result, form
-    items = [*itertools.islice(result, MOST_YIELDED)]  # type: ignore[call-overload]
+    items = [*itertools.islice(result, MOST_YIELDED)]  # type: ignore[arg-type]
     form = f"itertools.islice({form}, {MOST_YIELDED})" if len(items) == MOST_YIELDED else form
     return items, f"list({form})"
 

@@ -1,4 +1,4 @@
-"""Load a harness, and make its cases. Each part that needs a case gets one that is freshly built."""
+"""Load a harness, and make its cases. Each part that needs one gets it freshly built."""
 
 import ast
 import contextlib
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from solidcoder.execution.sandbox.guest import loading, tape
-from solidcoder.execution.sandbox.guest.harness import HARNESS_FILE
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 from solidcoder.project.guest.calling import RUN, Site, Subject, awaited
 from solidcoder.project.guest.expressions import Names
 from solidcoder.project.guest.frameworks import Database

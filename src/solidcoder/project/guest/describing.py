@@ -7,7 +7,7 @@ import traceback
 from typing import Any
 
 from solidcoder.execution.judge import results
-from solidcoder.execution.sandbox.guest.harness import HARNESS_FILE
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 from solidcoder.project import scripts
 from solidcoder.project.guest.calling import Site
 from solidcoder.project.guest.judging import (
@@ -33,8 +33,9 @@ def described(judge: Judge, trial: Trial, script: str) -> Judged:
     judged = Judged(writer.script, "passed", trial.cause, lines=trial.lines, test=writer.test())
     judged.is_checked = trial.is_checked or bool(trial.is_pinned)
     if trial.raises or trial.expected is not NOTHING:
-        raises = trial.raises and f"raises {trial.raises.__name__}"
-        judged.expected = raises or shown(trial.expected)
+        judged.expected = (
+            f"raises {trial.raises.__name__}" if trial.raises else shown(trial.expected)
+        )
     judged.actual = "" if trial.output is NOTHING else shown(trial.output)
     if kind:
         judged.verdict = _VERDICTS.get(kind, "wrong answer")

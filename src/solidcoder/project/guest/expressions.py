@@ -113,8 +113,7 @@ class Names:
             yield f"{name}({', '.join(given)}).astype({types!r})"
         if isinstance(value, Iterator):
             with contextlib.suppress(Exception):
-                _, (items,), *done = value.__reduce__()
-                yield f"iter({write(items[done[0] :] if done else items)})"
+                yield f"iter({write(rest_of(value))})"
         if dataclasses.is_dataclass(kind):
             fields = [field.name for field in dataclasses.fields(kind) if field.init]
             yield f"{name}({', '.join(f'{n}={write(getattr(value, n))}' for n in fields)})"
@@ -145,6 +144,12 @@ class Names:
             return f"<{kind.__name__} {', '.join(held)}>"[:_LONGEST_SHOWN]
         except Exception:
             return f"<a {type(value).__name__}>"
+
+
+def rest_of(iterator: Any) -> Any:
+    """Of one over a sequence, without using it up."""
+    _, (items,), *done = iterator.__reduce__()
+    return items[done[0] :] if done else items
 
 
 def _own_name(value: Any) -> str | None:

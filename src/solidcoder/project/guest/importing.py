@@ -19,7 +19,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from solidcoder.execution.sandbox.guest.harness import HARNESS_FILE
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 from solidcoder.execution.sandbox.guest.watch import PROBE
 from solidcoder.project.guest.messages import PROBES_A_FILE
 

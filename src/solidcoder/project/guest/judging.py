@@ -14,8 +14,8 @@ from solidcoder.core.problem import Rules
 from solidcoder.execution.judge import corruption, results
 from solidcoder.execution.sandbox.guest import denials
 from solidcoder.execution.sandbox.guest.accepting import accepts
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE, is_deliberate
 from solidcoder.execution.sandbox.guest.function import afterwards
-from solidcoder.execution.sandbox.guest.harness import HARNESS_FILE, is_deliberate
 from solidcoder.execution.sandbox.guest.sameness import same
 from solidcoder.project.guest.calling import awaited, form_of, settled
 from solidcoder.project.guest.cases import Harness, Maker
@@ -184,7 +184,7 @@ class Judge:
             trial.cause = DENIED
         elif {frame.filename for frame in frames} == {HARNESS_FILE}:
             trial.is_broken = not isinstance(error, AssertionError)
-            trial.cause = "" if trial.is_broken else f"{PROPERTY} {place}"
+            trial.cause = "" if trial.is_broken else f"{PROPERTY} run {place}"
         elif trial.raises:
             trial.is_checked = trial.raises.__name__ in kinds
             trial.cause = (

@@ -72,7 +72,7 @@ class Looker:
         return name, "", parts
 
     def _views(self, value: Any, text: str | None) -> tuple[str, list[tuple[str, Any]]]:
-        kind = type(value)
+        kind: Any = type(value)
         name = "" if kind.__name__[0] == "_" else kind.__name__  # a private class may be renamed
 
         def through(*views: str) -> list[tuple[str, Any]]:
@@ -143,21 +143,22 @@ def is_array(value: Any) -> bool:
 
 
 @functools.cache
-def _properties(kind: type, is_own: Callable[[type], bool]) -> list[str]:
+def _properties(kind: Any, is_own: Callable[[type], bool]) -> list[str]:
     members = (item for base in kind.__mro__ if is_own(base) for item in vars(base).items())
     return [name for name, it in members if isinstance(it, property | functools.cached_property)]
 
 
 @functools.cache
-def _slots(kind: type) -> list[str]:
+def _slots(kind: Any) -> list[str]:
     members = (item for base in kind.__mro__ for item in vars(base).items())
     return [name for name, it in members if inspect.ismemberdescriptor(it) and name[-2:] != "__"]
 
 
 def attributes(value: Any) -> dict[str, Any]:
     """All that it stores, read without running its code."""
-    held = {}
-    for name in (*_slots(type(value)), "__dict__"):
+    held: dict[str, Any] = {}
+    kind: Any = type(value)
+    for name in (*_slots(kind), "__dict__"):
         with contextlib.suppress(AttributeError):
             found = object.__getattribute__(value, name)
             held |= {str(k): v for k, v in found.items()} if name == "__dict__" else {name: found}
@@ -234,7 +235,7 @@ def _state(value: Any, seen: set[int]) -> str:
         keys = [*value] if kind.__name__ == "OrderedDict" else [*dict.keys(value)]
         held += [part for key in keys for part in (key, dict.__getitem__(value, key))]
     elif base:
-        held += base.__iter__(value)  # type: ignore[arg-type]
+        held += base.__iter__(value)
     elif inspect.isgenerator(value) and value.gi_frame:
         held += value.gi_frame.f_locals.values()
     elif isinstance(value, Iterator) and kind.__module__ == "builtins":

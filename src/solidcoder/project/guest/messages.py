@@ -1,4 +1,4 @@
-"""What a project's process reports. Its code shares that process, so the worker checks each form."""
+"""What a project's process reports. Its code shares that process, so the worker checks forms."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,6 +53,7 @@ class Tally:
     slip: str = ""  # the first that it accepted
     broke: list[int] = field(default_factory=list)  # the harness could not judge them
     broke_on: str = ""
+    broke_in: str = ""  # the part
     misses: list[Miss] = field(default_factory=list)
     weights: list[int] = field(default_factory=list)  # of each that was sent; 0 if it did not run
     reached: list[int] = field(default_factory=list)

@@ -20,7 +20,7 @@ from types import CodeType, FunctionType, GeneratorType
 from typing import Any
 
 from solidcoder.project import scripts
-from solidcoder.project.guest.expressions import Names
+from solidcoder.project.guest.expressions import Names, rest_of
 from solidcoder.project.guest.looks import CONTAINERS, SCALARS, Unwritable, literal
 
 _MARK = re.compile(r"\0(\d+)\0")  # no literal holds this character unescaped
@@ -165,8 +165,7 @@ class Narrator:
         if isinstance(value, FunctionType) and (source := self._sources.get(value.__code__)):
             return self._function(value, source)
         if type(value) is type(iter([])):
-            _, (items,), *done = value.__reduce__()
-            return f"iter({self.written([*items][done[0] if done else 0 :])})"
+            return f"iter({self.written(rest_of(value))})"
         return self._names().expression(value)
 
     def _function(self, function: FunctionType, source: str) -> str:

@@ -1,4 +1,4 @@
-"""Run a script, and report all that a caller could see. Another tree's report is held against it."""
+"""Run a script, and report all that a caller could see, to be held against another tree's."""
 
 import ast
 import contextlib
@@ -24,7 +24,14 @@ from solidcoder.project.guest.messages import Look, Member, Seen
 from solidcoder.project.guest.patience import Overtime, within
 
 PRINTED = "capsys.readouterr().out"
-_OPERATIONS = ("__call__", "__getitem__", "__setitem__", "__delitem__", "__contains__", "__len__")
+_OPERATIONS: tuple[str, ...] = (
+    "__call__",
+    "__getitem__",
+    "__setitem__",
+    "__delitem__",
+    "__contains__",
+    "__len__",
+)
 _OPERATIONS += ("__eq__", "__hash__", "__lt__", "__add__", "__or__", "__and__", "__reversed__")
 _LONGEST_SHOWN = 2000
 

@@ -142,9 +142,7 @@ class Orders:
                 tally.seconds = trial.seconds
             elif recipe[0] == "largest":
                 why = self._home.describe(trial.error) if trial.error else "it is not valid"
-                tally.notes.append(
-                    f"The harness's largest case could not be used: {last_line(why)}."
-                )
+                tally.notes.append(f"The largest case could not be used: {last_line(why)}.")
             if trial.cause == TOO_SLOW or time.monotonic() > deadline:
                 break
         tally.reached, tally.notes = [*reached], [*tally.notes, *judge.notes]
@@ -158,6 +156,7 @@ class Orders:
             tally.checked.append(key)
         elif trial.is_broken:
             tally.broke.append(key)
+            tally.broke_in = tally.broke_in or trial.part
             why = last_line(self._home.describe(trial.error)) if trial.error else ""
             tally.broke_on = tally.broke_on or f"{self._briefly(trial)} ({why})"
         elif trial.is_pinned is not None:

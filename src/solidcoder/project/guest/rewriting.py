@@ -10,7 +10,8 @@ _NODES |= {"MatMult": "matmul"}
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
-    return ast.fix_missing_locations(_Rewriter().visit(tree))
+    _Rewriter().visit(tree)
+    return ast.fix_missing_locations(tree)
 
 
 def _hook(name: str, *arguments: ast.expr) -> ast.Call:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from solidcoder.project import scripts
-from solidcoder.project.guest.calling import RUN, awaited
+from solidcoder.project.guest.calling import awaited
 from solidcoder.project.guest.cases import Harness
 from solidcoder.project.guest.looks import CONTAINERS, SCALARS, Unwritable, state
 from solidcoder.project.guest.messages import Recipe
@@ -75,7 +75,7 @@ class Teller:
             made = f"generate(random.Random({how[0]}), {how[1]})"
         else:
             made = f"generate(replaying({harness.choices}), {how[1]})"
-        items = (
+        items: Any = (
             [] if harness.subject.run else case.items() if type(case) is dict else enumerate(case)
         )
         places = iter([f"case[{key!r}]" for key, _ in items] or ["case"])
@@ -94,7 +94,7 @@ class Teller:
 
         narrator.on_step = remark
         with narrator.listening(), contextlib.suppress(Exception):
-            awaited(narrated.globals[RUN](narrated.make(["written", script])))
+            awaited(narrated.subject.call(narrated.make(["written", script])))
         narrator.on_step = lambda step: None
         with contextlib.suppress(Exception):
             numbers = [n for n, step in enumerate(narrator.steps) if _is_telling(step)]
