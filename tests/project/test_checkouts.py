@@ -43,7 +43,7 @@ def git(*words):
 
 
 def opened(names, reference="m.py::f", **options):
-    project = read_problem(Path(reference), options).project
+    project = read_problem(Path(reference), options).function.tree
     grants = (*project.readable, *project.environment.packages)
     return [name for name in names if any(map(Path(name).resolve().is_relative_to, grants))]
 
@@ -71,7 +71,7 @@ def test_none_of_its_files_is_started_as_python(root, files):
 def test_a_copied_interpreter_gives_way_to_its_original():
     write({"m.py": MODULE})
     venv.create(".venv", symlinks=False)
-    assert read_problem(Path("m.py::f"), {}).project.environment.python == REAL
+    assert read_problem(Path("m.py::f"), {}).function.tree.environment.python == REAL
 
 
 def test_its_git_settings_start_nothing(root, monkeypatch):
@@ -180,4 +180,4 @@ def test_it_does_not_lead_to_another_project(root, monkeypatch, reference):
     with pytest.raises(InputError, match="leads out of its project"):
         read_problem(Path(reference), {})
     monkeypatch.chdir(shop)
-    assert read_problem(root / reference, {}).project.root == str(shop)
+    assert read_problem(root / reference, {}).function.tree.root == str(shop)

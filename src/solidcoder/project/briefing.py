@@ -44,11 +44,10 @@ class Module:
             return (self, node) if isinstance(node, ast.ClassDef) else None
         for statement in outlines.flattened(self.body if hops else ()):
             for alias in statement.names if isinstance(statement, ast.ImportFrom) else ():
-                if (alias.asname or alias.name) in (name, "*") and (
-                    other := self._imported(statement)
-                ):
-                    if found := other.origin(name if alias.name == "*" else alias.name, hops - 1):
-                        return found
+                is_it = (alias.asname or alias.name) in (name, "*")
+                other = self._imported(statement) if is_it else None
+                if other and (found := other.origin(alias.name.strip("*") or name, hops - 1)):
+                    return found
         return None
 
     def _imported(self, statement: ast.stmt) -> "Module | None":
@@ -92,9 +91,8 @@ def statement(module: Module, qualified: str, stub: str) -> str:
         f"`{qualified}` in `{module.name}`, as its docs, its types and its callers describe it."
     ]
     if about := ast.get_docstring(ast.Module(module.body, [])):
-        parts.append(
-            f"The module's docstring:\n\n{fenced(outlines.cut(about, _LONGEST_ABOUT)[: 2 * _LONGEST_ABOUT])}"
-        )
+        about = outlines.cut(about, _LONGEST_ABOUT)[: 2 * _LONGEST_ABOUT]
+        parts.append(f"The module's docstring:\n\n{fenced(about)}")
     parts += [fenced(stub, "python"), *_types(module, qualified, stub)]
     if "." not in qualified and (neighbours := _neighbours(module, node, stub)):
         parts.append(f"Beside it in the module:\n\n{fenced(neighbours, 'python')}")

@@ -175,14 +175,15 @@ def _emptied(statement: ast.stmt, docs: int, with_makers: bool) -> ast.stmt:
         statement.body = [_emptied(s, docs * is_text(s), with_makers) for s in statement.body]
     elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
         text = cut(inspect.cleandoc(str(statement.value.value)), docs)
-        statement = ast.Expr(ast.Name(_quoted(text)))
+        statement = ast.Expr(_quoted(text))
     elif isinstance(statement, syntax.Routine) and not (with_makers and statement.name in MAKERS):
         text = cut(ast.get_docstring(statement) or "", docs)
         statement = copy.copy(statement)
-        statement.body = [ast.Expr(ast.Name(_quoted(text.replace("\n", "\n    "))))] * bool(text)
+        statement.body = [ast.Expr(_quoted(text.replace("\n", "\n    ")))] * bool(text)
         statement.body += [ast.Expr(ast.Constant(...))]
     return statement
 
 
-def _quoted(text: str) -> str:
-    return ast.unparse(ast.Module([ast.Expr(ast.Constant(text))], []))
+def _quoted(text: str) -> ast.expr:
+    """What is written as a docstring, wherever it stands."""
+    return ast.Name(ast.unparse(ast.Module([ast.Expr(ast.Constant(text))], [])), ast.Store())

@@ -14,8 +14,9 @@ from solidcoder.core.problem import Rules
 from solidcoder.execution.judge import corruption, results
 from solidcoder.execution.sandbox.guest import denials
 from solidcoder.execution.sandbox.guest.accepting import accepts
-from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE, is_deliberate
+from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 from solidcoder.execution.sandbox.guest.function import afterwards
+from solidcoder.execution.sandbox.guest.harness import is_deliberate
 from solidcoder.execution.sandbox.guest.sameness import same
 from solidcoder.project.guest.calling import awaited, form_of, settled
 from solidcoder.project.guest.cases import Harness, Maker

@@ -124,7 +124,7 @@ class Orders:
         return self._judge.laxity()
 
     def try_cases(self, recipes: list[Recipe], seconds: float, is_fresh: bool = True) -> Tally:
-        """As many as fit in a moment. With `is_fresh`, a case that has run before is passed over."""
+        """As many as fit in a moment. With `is_fresh`, a case that has run before is skipped."""
         tally, judge, reached = Tally(), self._judge, set[int]()
         deadline = time.monotonic() + _BATCH_SECONDS
         judge.patience = PATIENCE if recipes[0][0] != "largest" else _ALONE_SECONDS
