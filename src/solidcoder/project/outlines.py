@@ -62,6 +62,8 @@ def _part(module: str, qualified: str, *, with_bodies: bool) -> str:
         wanted |= names_in(_emptied(owner, 0, True))
     if with_bodies:
         wanted = syntax.names_reached(wanted, body)
+    if isinstance(target, ast.ClassDef) and not with_bodies:  # its bases are shown apart
+        wanted -= _ancestors(target, body)
     wanted -= {top}
     for _ in range(_HOPS):
         needed = [s for s in body if syntax.names_bound(s) & wanted]
@@ -83,6 +85,16 @@ def _part(module: str, qualified: str, *, with_bodies: bool) -> str:
     for owner in owners[-1:]:
         own = shell(owner, target, module if with_bodies else "") + textwrap.indent(own, "    ")
     return f"{''.join(parts)}\n\n{own}".replace("\n\n\n\n", "\n\n\n").lstrip("\n")
+
+
+def _ancestors(node: ast.ClassDef, body: list[ast.stmt]) -> set[str]:
+    names = set().union(*map(names_in, node.bases))
+    bases = [
+        s
+        for s in body
+        if isinstance(s, ast.ClassDef) and s.name in names and s.lineno < node.lineno
+    ]
+    return {base.name for base in bases}.union(*(_ancestors(base, body) for base in bases))
 
 
 def _written(statement: ast.stmt, module: str) -> str:

@@ -59,12 +59,23 @@ def assembled(title: str, body: str, module: str = "", source: str = "") -> str:
         [*(_HELPERS[n] for n in sorted(_lacking(body) & _HELPERS.keys() - own)), body]
     )
     imports = [s for s in syntax.statements(body) if isinstance(s, ast.Import | ast.ImportFrom)]
-    lines = {*map(ast.unparse, imports), *_imports(body, module, own)}
+    lines = _gathered([*map(ast.unparse, imports), *_imports(body, module, own)])
     rest = body.split("\n")
     for statement in reversed(imports):
         del rest[syntax.lines_of(statement)]
     text = "\n".join([f'"""{title}"""', "", *sorted(lines, key=_import_order), "", "", ""])
     return text + "\n".join(rest).lstrip("\n")
+
+
+def _gathered(lines: list[str]) -> set[str]:
+    """With one line for each module that names are taken from."""
+    taken: dict[str, set[str]] = {}
+    for line in lines:
+        head, is_from, names = line.partition(" import ")
+        if is_from and names != "*":
+            taken.setdefault(head, set()).update(names.split(", "))
+    others = {line for line in lines if " import " not in line or line.endswith("*")}
+    return others | {f"{head} import {', '.join(sorted(names))}" for head, names in taken.items()}
 
 
 def merged(title: str, files: Sequence[str]) -> str | None:

@@ -17,7 +17,7 @@ from solidcoder.project.guest.messages import Audited
 from solidcoder.project.guest.patience import Overtime, within
 
 LARGEST_SIZE = 20
-_LEAST_CASES, _MOST_EDGES = 5, 50
+_LEAST_CASES, _MOST_EDGES, _MOST_CALLED = 5, 50, 40
 _DRAWS_A_SIZE = (2, 25)  # the second only where the first looks trivial
 _SECONDS, _MOST_OVERRUNS = 3.0, 2
 
@@ -44,6 +44,7 @@ def audit(judge: Judge, examples: list[list[str]], promises: dict[str, bool]) ->
         trials = _sample(judge, draws, found)
         if not (trivial := _triviality(judge, trials)) or found.top_size < LARGEST_SIZE:
             break
+    _try_calls(judge, [trial for trial in trials if trial.recipe[0] == "drawn"])
     faults = _faults(judge, trials)
     found.flaws += [*faults, *[(trivial, "")] * bool(trivial)]
     found.blind = (trivial and (faults[0][0] if faults else trivial)) or None
@@ -113,8 +114,6 @@ def _sample(judge: Judge, draws: int, found: Audited) -> list[Trial]:
     sizes = [size for size in range(1, LARGEST_SIZE + 1) for _ in range(draws)]
     for seed, size in enumerate(sizes):
         trials.append(trial := judge.prepare(["drawn", seed, size, False]))
-        if trial.is_ready and size <= 3:  # what the harness gets wrong only then, it can repair
-            _try_the_call(judge, trial)
         overruns += isinstance(trial.error, Overtime)
         if overruns >= _MOST_OVERRUNS or (time.monotonic() > deadline and seed >= 2 * _LEAST_CASES):
             found.top_size = max(1, size - 1)
@@ -122,11 +121,15 @@ def _sample(judge: Judge, draws: int, found: Audited) -> list[Trial]:
     return trials
 
 
-def _try_the_call(judge: Judge, trial: Trial) -> None:
-    tried = judge.prepare(trial.recipe)
-    judge.judge(tried, PATIENCE / 4, doubts=False)
-    if tried.is_broken:
-        trial.is_broken, trial.error, trial.part = True, tried.error, tried.part
+def _try_calls(judge: Judge, trials: list[Trial]) -> None:
+    """What `run` or `check` gets wrong shows only then, and its writer can repair that."""
+    for trial in [trial for trial in trials if trial.is_ready][:_MOST_CALLED]:
+        tried = judge.prepare(trial.recipe)
+        judge.judge(tried, PATIENCE / 4, doubts=False)
+        if isinstance(tried.error, Overtime) or tried.seconds > PATIENCE / 20:
+            return
+        if tried.is_broken:
+            trial.is_broken, trial.error, trial.part = True, tried.error, tried.part
 
 
 def _faults(judge: Judge, trials: list[Trial]) -> list[tuple[str, str]]:

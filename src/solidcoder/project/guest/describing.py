@@ -76,7 +76,7 @@ def _claim(judge: Judge, error: BaseException) -> tuple[str, str]:
     around = [
         n for n in nodes if isinstance(n, ast.stmt) and n.lineno <= line <= (n.end_lineno or 0)
     ]
-    statement = max(around, key=lambda node: node.lineno)
+    statement = max(around, key=lambda node: (node.lineno, node.col_offset))
     names = [name for name in dict.fromkeys(scripts.reads(statement)) if name in frame.f_locals]
     facts = [
         f"{name} = {judge.harness.names.shown(frame.f_locals[name])[:_LONGEST_LOCAL]}"

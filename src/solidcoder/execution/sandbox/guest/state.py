@@ -9,6 +9,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 _MOST_REFERENCES = 200_000  # a program that holds more is taken to keep state
+_PYTHONS_OWN = ("__slotnames__", "_abc_impl", "__annotations__")  # caches that change no result
 
 
 def watch(modules: list[ModuleType]) -> Callable[[], bool]:
@@ -51,8 +52,11 @@ def _parts(value: Any, own: set[str]) -> list[Any]:
     if kind is FunctionType:  # another's decorator keeps its cache in a closure
         return [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
     if issubclass(kind, type):
-        return list(vars(value).values()) if vars(value).get("__module__") in own else []
+        members = vars(value).items() if vars(value).get("__module__") in own else ()
+        return [member for name, member in members if name not in _PYTHONS_OWN]
     if issubclass(kind, ModuleType | CodeType | BuiltinFunctionType):
+        return []
+    if kind.__module__ in ("logging", "typing"):
         return []
     if kind is bytearray or hasattr(kind, "tobytes"):  # an array's items are no objects
         return [sys.intern(str(hash(bytes(value) if kind is bytearray else value.tobytes())))]
