@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import solidcoder
 from solidcoder.core.errors import InputError
 from solidcoder.execution.sandbox import backends
 from solidcoder.workflows.request import read_problem
@@ -88,7 +89,7 @@ def test_its_git_settings_start_nothing(root, monkeypatch):
         )
     monkeypatch.setenv("PATH", f".:{os.environ['PATH']}")
     with pytest.raises(InputError, match="git cannot show"):
-        read_problem(Path("m.py::f"), {}, against="HEAD")
+        solidcoder.verify(Path("m.py::f"), harness="generate = max", against="HEAD")
     assert not (root / "ran").exists()
 
 

@@ -281,7 +281,10 @@ def test_a_projects_own_interpreter_is_not_run_unasked(verify, shop):
     [
         (["src/shop/cart.py::totl"], "did you mean total?"),
         (["src/shop/cart.py::where"], "did you mean Cart.where?"),
-        (["src/shop/cart.py::Cart.__init__"], "a constructor"),
+        (["src/shop/cart.py", "--harness=src/shop/money.py"], "A harness is for one subject"),
+        (["src/shop/__init__.py"], "no public function or class"),
+        (["src/shop/cart.py::total", "--env=NOT_SET_HERE"], "is not set"),
+        (["src/shop/cart.py::total", "--against=HEAD"], "in no git repository"),
         (["src/shop/none.py::f"], "does not exist"),
         (["src/shop/cart.py::total", "src/shop/money.py"], "does not define total"),
         (["src/shop/cart.py::total", "--tests=/"], "inside"),

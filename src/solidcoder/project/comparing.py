@@ -24,6 +24,7 @@ _ALL = 10_000  # statements
 _BATCH, _KEPT_A_CAUSE, _MOST_HANGS = 100, 4, 2
 _MOST_FOLLOWED, _FOLLOW_UPS, _FOLLOWING_SECONDS = 40, 40, 5.0
 _MOST_COLD = 4
+_DEARER = 3  # a case that is first written as a script, than one that is only run
 _NEEDS = {
     "database": "What it leaves in the database was not compared.",
     "room": "Some values are so large that only a part of each was compared.",
@@ -65,7 +66,7 @@ class _Comparer:
         self._pair.new.ask(type(None), "watch_state")
         began = time.monotonic()
         for number, amount in part.waves:
-            recipes = drawing.recipes(self._audited, part.seed, number, amount)
+            recipes = drawing.recipes(self._audited, part.seed, number, amount // _DEARER)
             for told in self._told(recipes):
                 for script, old, new in self._pair.observe([*told]):
                     self._count(told[script], script, old, new)

@@ -45,7 +45,10 @@ class Project:
     def modules(self, files: Sequence[Path]) -> list[Module]:
         """They share one tree, whose import paths serve them all."""
         root, tree = Path(self.tree.root), self.tree
-        stated = {*map(Path, tree.imports_from[:-1])}
+        stated = {
+            *(root / path for path in tree.set_up.import_paths),
+            *map(Path, tree.environment.editable),
+        }
         bases = {file.parent: file for file in reversed(files)}
         bases = {folder: layout.import_base(file, root, stated) for folder, file in bases.items()}
         paths = _distinct(*(bases[file.parent] for file in files), *tree.imports_from)
@@ -131,9 +134,7 @@ def open_project(file: Path, options: ProjectOptions, whole: Path | None = None)
         if not layout.is_python(path) or path.is_relative_to(root)
     ]
     paths = _distinct(*(root / path for path in set_up.import_paths), *searched, root)
-    tree = Tree(
-        str(root), (*paths, str(root)), seen.paths, environment, set_up, seen.links, seen.generated
-    )
+    tree = Tree(str(root), paths, seen.paths, environment, set_up, seen.links, seen.generated)
     return Project(
         tree, tests, history.revision(root, options.against) if options.against else None
     )
@@ -216,4 +217,4 @@ def _change(earlier: Revision, module: Module, qualified: str) -> str:
 def is_written(definition: Definition) -> bool:
     node = definitions.named(syntax.statements(definition.source), definition.qualified)[-1]
     routines = [each for each in ast.walk(node) if isinstance(each, syntax.Routine)]
-    return not routines or not all(map(stubs.has_no_body, routines))
+    return bool(definition.inherited) or not routines or not all(map(stubs.has_no_body, routines))

@@ -15,6 +15,7 @@ from solidcoder.project.briefing import Module
 from solidcoder.project.reading import Project, ProjectOptions, names_a_definition
 
 MOST_MODULES = 3000
+_EXCEPTIONS = ("Error", "Exception", "Warning")
 _SCRIPTS = ("__main__", "setup", "manage", "noxfile")
 
 
@@ -107,9 +108,7 @@ def public_definitions(path: Path, options: ProjectOptions) -> tuple[list[Target
         is_open = all(map(definitions.is_public, parts)) or (
             file.stem in exported and "*" in starts
         )
-        found += [
-            (node, module) for node in _public(module.body) if is_open or node.name in exported
-        ]
+        found += [(node, module) for node in _public(module) if is_open or node.name in exported]
     if not found:
         raise InputError(
             f"{path} has no public function or class with a body; name a PROGRAM to test."
@@ -118,12 +117,15 @@ def public_definitions(path: Path, options: ProjectOptions) -> tuple[list[Target
     return [Target(project, module, node.name) for node, module in found], notes
 
 
-def _public(body: list[ast.stmt]) -> Iterator[syntax.Definition]:
+def _public(module: Module) -> Iterator[syntax.Definition]:
+    body = module.body
     listing = [s for s in body if "__all__" in syntax.names_changed(s)]
     listed = {n.value for s in listing for n in ast.walk(s) if isinstance(n, ast.Constant)}
     for name in dict.fromkeys(name for name, _ in definitions.members(body) if "." not in name):
         node = definitions.named(body, name)[-1]
-        if (name in listed if listed else not name.startswith("_")) and _is_testable(node):
+        is_open = name in listed if listed else not name.startswith("_")
+        bases = [base for _, base in module.bases(node)] if isinstance(node, ast.ClassDef) else []
+        if is_open and any(map(_is_testable, [node, *bases])) and not name.endswith(_EXCEPTIONS):
             yield node
 
 

@@ -30,8 +30,9 @@ def inside_pytest(task: dict[str, Any], serve: Callable[[], None]) -> str:
 
     def test(request: Any) -> None:
         os.chdir(scratch)
-        if request.config.pluginmanager.hasplugin("django"):
-            request.getfixturevalue("django_db_blocker").unblock()
+        has_plugin = request.config.pluginmanager.hasplugin("django")
+        if has_plugin and (blocker := request.getfixturevalue("django_db_blocker")):
+            blocker.unblock()
         serve()
 
     class Tests(pytest.Module):  # type: ignore[misc, name-defined]

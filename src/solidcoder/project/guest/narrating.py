@@ -61,7 +61,8 @@ class Narrator:
             self._depth = 1
 
     def watched(self, value: Any) -> Any:
-        is_idle = self._depth or type(value) in CONTAINERS or type(value) is range
+        is_data = type(value) in (*CONTAINERS, range) and id(value) not in self._made_by
+        is_idle = self._depth or is_data
         return value if is_idle or issubclass(type(value), random.Random) else _Stand(self, value)
 
     def noting(self, source: str) -> Callable[[Any], Any]:
@@ -87,7 +88,9 @@ class Narrator:
         if function is getattr and len(given) == 2:
             return getattr(_Stand(self, given[0]), given[1])
         owner = getattr(function, "__self__", None) if inspect.isroutine(function) else None
-        if type(owner) in CONTAINERS or isinstance(owner, random.Random):
+        if (type(owner) in CONTAINERS and id(owner) not in self._made_by) or isinstance(
+            owner, random.Random
+        ):
             return function(*given, **named)
         is_on_data = all(type(each) in SCALARS or type(each) in CONTAINERS for each in given)
         if is_on_data and any(function is each for each in _ON_DATA):
@@ -135,7 +138,10 @@ class Narrator:
         self.steps.append(step)
         self.on_step(step)
         number, result = len(self.steps) - 1, step.result
-        if type(result) in (list, tuple) and not step.is_read:
+        is_part = step.uses and (step.is_read or (step.text or "").endswith("]"))
+        if is_part and type(result) in (list, dict, set):  # to change it is to change its owner
+            self._made_by.setdefault(id(result), number)
+        elif type(result) in (list, tuple) and not step.is_read:
             for index, item in enumerate(result[:50]):
                 if self._is_new(item):
                     self._keep(Step(f"\0{number}\0[{index}]", {number}, item, is_read=True))

@@ -111,6 +111,8 @@ class Orders:
             within(seconds, lambda: awaited(evaluate(script, names)))
         except BaseException as error:
             raised = denials.evidence(error)
+            if type(error) is KeyError and error.args[:1] == (*self._home.unset[-1:],):
+                raised = {"denied": f"no variable {error}; pass one with --env"}
         sys.settrace(None)
         return [*met(), raised, *({"unset": name} for name in self._home.unset)]
 
