@@ -93,12 +93,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--others", action="store_true", help="those that were not drawn")
     parser.add_argument("--at-once", type=int, default=2)
     parser.add_argument("--rows", type=Path, help="keep each bug's findings here, to be labelled")
     options = parser.parse_args()
 
-    listed = map(json.loads, (options.data / "real-bugs/bugs.jsonl").read_text().splitlines())
-    drawn = random.Random(options.seed).sample([*listed], options.count)
+    listed = [*map(json.loads, (options.data / "real-bugs/bugs.jsonl").read_text().splitlines())]
+    drawn = random.Random(options.seed).sample(listed, options.count)
+    drawn = [bug for bug in listed if bug not in drawn] if options.others else drawn
     bugs = bugs_in(options.data, options.repositories, drawn)
     options.replies.mkdir(parents=True, exist_ok=True)
     url = f"http://127.0.0.1:{serve(options.replies).server_port}/v1"

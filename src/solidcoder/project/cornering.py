@@ -1,6 +1,7 @@
 """From the cases that failed to counterexamples: sorted by cause, shrunk, and seen again alone."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,11 +13,11 @@ from solidcoder.project.examples import denial_in
 from solidcoder.project.guest import telling
 from solidcoder.project.guest.judging import TOO_SLOW
 from solidcoder.project.guest.messages import Judged, Miss, Recipe, Tally, Told
-from solidcoder.project.hunting import DIED
+from solidcoder.project.hunting import DIED, Haul
 from solidcoder.project.process import Process, Trouble, Unloadable, Work
 
 _QUICK = 0.25  # seconds; a smaller case that is slower than this is no help
-_MOST_OF_A_CAUSE, _MOST_TRIED, _MOST_NEARBY = 3, 3, 4
+_MOST_OF_A_CAUSE, _MOST_TRIED, _MOST_NEARBY = 3, 5, 4
 _MOST_PRUNED = 60
 
 
@@ -28,25 +29,35 @@ class Cornered:
 
 
 def corner(
-    sandbox: Sandbox, work: Work, misses: Sequence[tuple[Recipe, Miss]], most: int
+    sandbox: Sandbox, work: Work, haul: Haul, most: int
 ) -> tuple[list[Cornered], Cornered | None]:
     """Up to `most` that seem to have different causes; or else one that does not happen again."""
     found: list[Cornered] = []
-    unrepeatable, tried = None, dict[str, int]()
+    unrepeatable, tries = None, Counter[str]()
+
+    def is_explained(cause: str, lines: Sequence[int]) -> bool:
+        """A crash in one place is one bug. A wrong answer on another path may be another."""
+        alike = [each.judged for each in found if each.judged.cause == cause]
+        if cause.startswith(("reference", "property")) and len(alike) < _MOST_OF_A_CAUSE:
+            paths = [{*each.lines} for each in alike]
+        else:
+            paths = [set()] * len(alike)
+        guilty = ({*each.judged.lines} - haul.innocent for each in found)
+        return any(path <= {*lines} for path in (*paths, *filter(None, guilty)))
+
     with Process(sandbox, work) as process, contextlib.suppress(Unloadable):
-        for recipe, miss in _in_turn(misses):
-            alike = [each.judged for each in found if each.judged.cause == miss.cause]
-            if len(found) >= most or _is_explained(miss.lines, alike):
+        for recipe, miss in _in_turn(haul.misses):
+            is_spent = len(found) >= most or tries[miss.cause] >= _MOST_TRIED
+            if is_spent or is_explained(miss.cause, miss.lines):
                 continue
-            if (tries := tried.get(miss.cause, 0)) >= _MOST_TRIED + len(alike):
-                continue
-            tried[miss.cause] = tries + 1
+            tries[miss.cause] += 1
             with contextlib.suppress(Trouble):
                 cornered, is_confirmed = _corner(sandbox, process, recipe, miss)
-                if not is_confirmed:
+                if not (cornered and is_confirmed):
                     unrepeatable = unrepeatable or cornered
-                elif cornered and _is_new(cornered.judged, [each.judged for each in found]):
-                    found.append(cornered)
+                elif not is_explained(cornered.judged.cause, cornered.judged.lines):
+                    is_new = all(each.judged.script != cornered.judged.script for each in found)
+                    found += [cornered] * is_new
     return found, unrepeatable
 
 
@@ -62,20 +73,6 @@ def _in_turn(misses: Sequence[tuple[Recipe, Miss]]) -> list[tuple[Recipe, Miss]]
         seen[pair[1].cause] = seen.get(pair[1].cause, -1) + 1
         ranked.append((seen[pair[1].cause], pair))
     return [pair for _, pair in sorted(ranked, key=lambda each: each[0])]
-
-
-def _is_explained(lines: Sequence[int], alike: Sequence[Judged]) -> bool:
-    """A wrong answer on another path may be another bug. A crash in one place is one."""
-    if not alike or not alike[0].cause.startswith("reference"):
-        return bool(alike)
-    return len(alike) >= _MOST_OF_A_CAUSE or any({*each.lines} <= {*lines} for each in alike)
-
-
-def _is_new(judged: Judged, known: Sequence[Judged]) -> bool:
-    alike = [each for each in known if each.cause == judged.cause]
-    return all(each.script != judged.script for each in known) and not _is_explained(
-        judged.lines, alike
-    )
 
 
 def _corner(

@@ -136,7 +136,7 @@ class JudgingHunter(_Hunter):
         if not haul.misses:
             return
         work, most = self._works.new(code, self._audited), self._effort.causes
-        cornered, unrepeatable = await self._pool.run(cornering.corner, work, haul.misses, most)
+        cornered, unrepeatable = await self._pool.run(cornering.corner, work, haul, most)
         failures = [self._failure(each.judged, each.origin, each.nearby) for each in cornered]
         failures.sort(key=lambda failure: failure.shown.verdict is Verdict.DENIED)
         found.failure, found.others = next(iter(failures), None), failures[1:]

@@ -48,6 +48,7 @@ class Haul:
     pinned: set[int] = field(default_factory=set)
     broke: set[int] = field(default_factory=set)
     reached: set[int] = field(default_factory=set)
+    innocent: set[int] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
     misses: list[tuple[Recipe, Miss]] = field(default_factory=list)  # the smallest of each sort
     failures: int = 0
@@ -163,7 +164,7 @@ class _Hunter:
         haul, is_mutant = self.haul, batch[0][0] == "written"
         misses = [(batch[m.index], m) for m in tally.misses if 0 <= m.index < len(batch)]
         misses = [(recipe, miss) for recipe, miss in misses if not self._only_noted(recipe, miss)]
-        for name in ("ran", "checked", "doubted", "pinned", "reached", "notes"):
+        for name in ("ran", "checked", "doubted", "pinned", "reached", "innocent", "notes"):
             getattr(haul, name).update(getattr(tally, name))
         if not is_mutant:  # a mutant may ask `run` for what it has never heard of
             haul.broke.update(tally.broke)

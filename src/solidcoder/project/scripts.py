@@ -65,10 +65,16 @@ def tidied(script: str, keep: Collection[str] = ()) -> str:
         elif uses[name] == 1 and (place := _place_for(statement, name, body[index + 1 :])):
             offset, use = place
             merged = replaced(body[index + 1 + offset], use, statement.value)
-            if len(ast.unparse(merged)) <= _LONGEST_LINE or (offset == 0 and _is_member(statement)):
+            if len(ast.unparse(merged)) <= _LONGEST_LINE or (
+                offset == 0 and _adds_little(statement, merged)
+            ):
                 body[index + 1 + offset] = merged
                 del body[index]
     return joined(body)
+
+
+def _adds_little(source: ast.Assign, merged: ast.stmt) -> bool:
+    return _is_member(source) or len(ast.unparse(merged)) < len(ast.unparse(source.value)) + 20
 
 
 def _is_member(statement: ast.Assign) -> bool:

@@ -23,6 +23,7 @@ from solidcoder.project.guest.looks import (
     Unwritable,
     attributes,
     literal,
+    plain_text,
     state,
 )
 
@@ -128,7 +129,9 @@ class Names:
 
     def shown(self, value: Any, depth: int = 0) -> str:
         """For a person: what builds it, or else what it holds."""
-        if depth > 4:
+        if (text := plain_text(value)) is not None:
+            return text
+        if depth > 6:
             return "..."
         try:
             kind = type(value)

@@ -127,7 +127,7 @@ class Orders:
 
     def try_cases(self, recipes: list[Recipe], seconds: float, is_fresh: bool = True) -> Tally:
         """As many as fit in a moment. With `is_fresh`, a case that has run before is skipped."""
-        tally, judge, reached = Tally(), self._judge, set[int]()
+        tally, judge, reached, innocent = Tally(), self._judge, set[int](), set[int]()
         deadline = time.monotonic() + _BATCH_SECONDS
         judge.patience = PATIENCE if recipes[0][0] != "largest" else _ALONE_SECONDS
         if len(self._seen) > _MOST_REMEMBERED:
@@ -141,13 +141,15 @@ class Orders:
             if trial.is_ready:
                 self._count(tally, index, trial)
                 reached.update(trial.lines)
+                innocent.update(() if trial.cause else trial.lines)
                 tally.seconds = trial.seconds
             elif recipe[0] == "largest":
                 why = self._home.describe(trial.error) if trial.error else "it is not valid"
                 tally.notes.append(f"The largest case could not be used: {last_line(why)}.")
             if trial.cause == TOO_SLOW or time.monotonic() > deadline:
                 break
-        tally.reached, tally.notes = [*reached], [*tally.notes, *judge.notes]
+        tally.reached, tally.innocent = [*reached], [*innocent]
+        tally.notes += judge.notes
         return tally
 
     def _count(self, tally: Tally, index: int, trial: Trial) -> None:

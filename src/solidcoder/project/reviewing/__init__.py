@@ -1,0 +1,1 @@
+"""What a diff really changed: its definitions, cases for them, and the differences."""
