@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from solidcoder.api import solve, verify
+    from solidcoder.api import review, solve, verify
     from solidcoder.bench.grade import Grade
     from solidcoder.bench.grader import Grader
     from solidcoder.core.errors import (
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         SolidcoderError,
     )
     from solidcoder.core.results import Result, Status, Verification
+    from solidcoder.core.reviews import Review
 
 __all__ = [
     "Grade",
@@ -22,15 +23,18 @@ __all__ = [
     "Interrupted",
     "ProviderError",
     "Result",
+    "Review",
     "SandboxError",
     "SolidcoderError",
     "Status",
     "Verification",
+    "review",
     "solve",
     "verify",
 ]
 _MODULES = {"Grade": "bench.grade", "Grader": "bench.grader", "solve": "api", "verify": "api"}
 _MODULES |= dict.fromkeys(("Result", "Status", "Verification"), "core.results")
+_MODULES |= {"review": "api", "Review": "core.reviews"}
 
 
 def __getattr__(name: str) -> object:

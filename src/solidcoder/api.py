@@ -7,13 +7,15 @@ from typing import Any, TypeVar, Unpack
 
 from solidcoder.core.errors import Interrupted, SolidcoderError
 from solidcoder.core.results import Finding, Result, Verification
+from solidcoder.core.reviews import Review
 from solidcoder.core.wording import in_keywords, keywords_in_errors
-from solidcoder.workflows.request import Given
+from solidcoder.workflows.request import Given, PathName
+from solidcoder.workflows.review import Reviewing, ReviewKeywords, review_request
 from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
 from solidcoder.workflows.survey import request_for, workflow_for
 from solidcoder.workflows.verify import VerifyKeywords
 
-R = TypeVar("R", bound=Finding | Verification)
+R = TypeVar("R", bound=Finding | Verification | Review)
 
 
 def solve(problem: Given, **keywords: Unpack[SolveKeywords]) -> Result:
@@ -38,6 +40,16 @@ def verify(problem: Given, *programs: Given, **keywords: Unpack[VerifyKeywords])
     """
     names, request = VerifyKeywords.__optional_keys__, partial(request_for, problem, programs)
     return _run(lambda: workflow_for(request(**keywords)).finish(), keywords, names)
+
+
+def review(*paths: PathName, **keywords: Unpack[ReviewKeywords]) -> Review:
+    """Run a repository's code before and after its changes, and say what behaves differently.
+
+    The repository is that of the `paths`, or of the working folder. The keywords are the flags of
+    `solidcoder review`. It raises as `solve` does.
+    """
+    names, request = ReviewKeywords.__optional_keys__, partial(review_request, paths)
+    return _run(lambda: Reviewing(request(**keywords)).finish(), keywords, names)
 
 
 def _run(work: Callable[[], R], given: Iterable[str], names: frozenset[str]) -> R:

@@ -47,15 +47,16 @@ async def review(
 
 
 def _grounds(reply: str, problem: Problem) -> Grounds:
-    """A quotation counts only if the statement has those words."""
-
-    def words(text: str) -> str:
-        return " ".join(re.findall(r"[^\W_]+", text.lower()))
-
     quotes = [q.strip(' *`"') for q in re.findall(r"(?m)^\W*CONTRADICTS\W*:(.*)", reply)]
-    real = [q for q in quotes if len(words(q)) > 8 and words(q) in words(problem.statement)]
+    real = [q for q in quotes if is_quoted(q, problem.statement)]
     numbers = re.findall(r"LIKELIHOOD\W{0,8}(10|\d)\b", reply)
     return Grounds(real[-1][:500] if real else "", int(numbers[-1]) if numbers else None)
+
+
+def is_quoted(quote: str, text: str) -> bool:
+    """A model's quotation counts only if the text has those words."""
+    wanted, words = (" ".join(re.findall(r"[^\W_]+", each.lower())) for each in (quote, text))
+    return len(wanted) > 8 and wanted in words
 
 
 def _harness_in(reply: str) -> str | None:

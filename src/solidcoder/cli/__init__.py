@@ -17,6 +17,7 @@ from solidcoder.cli import (
     mcp,
     outlets,
     report,
+    review,
     solve,
     test,
     verify,
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 app.command(cls=WithSettings)(solve.solve)
 app.command(cls=WithSettings)(verify.verify)
+app.command(cls=WithSettings)(review.review)
 app.command("test")(test.replay)
 app.command(cls=WithSettings)(grade.grade)
 app.command(cls=WithSettings)(bench.bench)

@@ -20,7 +20,7 @@ class WithSettings(TyperCommand):
             for name, value in ctx.params.items()
             if ctx.get_parameter_source(name).name == "COMMANDLINE"
         }
-        is_verify = self.name == "verify"
+        is_verify = self.name in ("verify", "review")
         if is_verify and "model" in flags:  # it asks one model only, and that has been named
             flags.setdefault("harness_model", flags["model"])
         tell = complain if "model" in ctx.params else lambda line: None

@@ -53,6 +53,7 @@ def verify(
 @stopping.held()  # the run acts on a stop, and its result is then printed whole
 def _verify_and_show(request: "VerifyRequest", as_json: bool) -> Exit:
     from solidcoder.cli.watching import watch
+    from solidcoder.core import syntax
     from solidcoder.workflows.survey import workflow_for
     from solidcoder.workflows.views import documents
     from solidcoder.workflows.views.terminal import Terminal
@@ -74,7 +75,12 @@ def _verify_and_show(request: "VerifyRequest", as_json: bool) -> Exit:
     if ending is not Exit.OK or enough(program.is_tested for program in programs):
         return ending
     problem = request.problem
-    own = "harness" if problem.harness and not problem.harness.by_model else None
+    harness = problem.harness
+    own = (
+        "harness"
+        if harness and not harness.by_model and syntax.statements(harness.source)
+        else None
+    )
     if own := "generator" if problem.generator else own:
         complain(f"Nothing was tested: your {own} gave no usable case.")
         return Exit.BAD_INPUT

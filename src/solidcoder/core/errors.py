@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from solidcoder.core.results import Result, Verification
+    from solidcoder.core.reviews import Review
 
 
 class SolidcoderError(Exception):
     """The base of every error that solidcoder raises on purpose."""
 
-    result: "Result | Verification | None" = None  # what the run had reached, if anything
+    result: "Result | Verification | Review | None" = None  # what the run had reached, if anything
 
 
 class InputError(SolidcoderError):
@@ -32,9 +33,9 @@ class CannotRun(SandboxError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `solve` or `verify`."""
+    """Ctrl-C during `solve`, `verify` or `review`."""
 
-    result: "Result | Verification | None" = None
+    result: "Result | Verification | Review | None" = None
 
 
 class BudgetSpent(Exception):

@@ -81,6 +81,13 @@ class Searching:
 
 
 @dataclass(frozen=True)
+class Working:
+    """What is being done now. It is only of use while it is."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Examined:
     program: str
     examination: Finding
@@ -97,6 +104,7 @@ Event = (
     | Entered
     | Tested
     | Searching
+    | Working
     | Examined
 )
 Listener = Callable[[Event], None]

@@ -14,6 +14,7 @@ from solidcoder.core.events import Listener, Notice
 from solidcoder.core.locks import alone
 from solidcoder.core.results import Result, Verification
 from solidcoder.core.writing import replacing
+from solidcoder.project import layout, regressions
 from solidcoder.project.definitions import Definition
 from solidcoder.project.reading import encoding_of
 
@@ -41,14 +42,9 @@ class Changes:
 
     def place_for(self, tests: str) -> Path:
         """Named by its content, so that it never needs to replace another."""
-        root, digest = (
-            Path(self._definition.tree.root),
-            hashlib.sha256(tests.encode()).hexdigest()[:6],
-        )
-        folders = [root / name for name in ("tests", "test")]
-        inside = [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
-        name = self._definition.qualified.replace(".", "_").replace("__", "").lower()
-        return (inside or [Path(self._definition.base)])[0] / f"test_{name}_{digest}.py"
+        definition, digest = self._definition, hashlib.sha256(tests.encode()).hexdigest()[:6]
+        folder = layout.tests_folder(Path(definition.tree.root), Path(definition.base))
+        return folder / f"test_{regressions.slug(definition.qualified)}_{digest}.py"
 
     def write(self, result: Result | Verification, listener: Listener) -> None:
         code = result.code if isinstance(result, Result) else None

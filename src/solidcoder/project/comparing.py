@@ -6,11 +6,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from solidcoder.core.reviews import Sort
 from solidcoder.core.wording import count
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.project import drawing, scripts
-from solidcoder.project.differences import Difference, Sort, difference, differs, has_returned
+from solidcoder.project.differences import Difference, difference, differs, has_returned
 from solidcoder.project.guest import telling
 from solidcoder.project.guest.looks import DIES, HANGS
 from solidcoder.project.guest.messages import Look, Member, Recipe, Seen, Told
@@ -25,7 +26,7 @@ _BATCH, _KEPT_A_CAUSE, _MOST_HANGS = 100, 4, 2
 _MOST_FOLLOWED, _FOLLOW_UPS, _FOLLOWING_SECONDS = 40, 40, 5.0
 _MOST_COLD = 4
 _DEARER = 3  # a case that is first written as a script, than one that is only run
-_NEEDS = {
+NEEDS = {
     "database": "What it leaves in the database was not compared.",
     "room": "Some values are so large that only a part of each was compared.",
 }
@@ -90,7 +91,7 @@ class _Comparer:
         haul, pair = self.haul, self._pair
         haul.ran.add(key := _key(script))
         haul.reached.update(new.reached)
-        haul.notes.update(_NEEDS[need] for need in new.needs if need in _NEEDS)
+        haul.notes.update(NEEDS[need] for need in new.needs if need in NEEDS)
         self._hangs += any(end and end[0] in (HANGS, DIES) for end in new.ends + old.ends)
         if denial := pair.old.denial(old.evidence) or pair.new.denial(new.evidence):
             haul.denial = haul.denial or denial
@@ -111,7 +112,7 @@ class _Comparer:
                 self._pair.end()
                 for _, old, new in self._pair.observe([script]):
                     self._count(["written", script], script, old, new)
-        for alike in sorted(self._found.values(), key=lambda alike: alike[0][1].sort):
+        for alike in sorted(self._found.values(), key=lambda alike: alike[0][1].sort.rank):
             for recipe, found in alike if len(haul.confirmed) < most else ():
                 if self._confirm(self._shrunk(recipe, found)) or self._confirm(found):
                     break
@@ -151,11 +152,8 @@ class _Comparer:
         chosen = rng.sample(self._unalike, min(len(self._unalike), _MOST_FOLLOWED))
         varier, tried = Varier(rng, chosen), 0
         for script in sorted(chosen, key=len):
-            members = pair.old.ask(list[Member], "members", script)
-            longer = {
-                varier.with_more_calls(script, members): 0
-                for _ in range(_FOLLOW_UPS * bool(members))
-            }
+            varier.know(pair.old.ask(list[Member], "members", script))
+            longer = dict.fromkeys(varier.with_more_calls(script) for _ in range(_FOLLOW_UPS))
             sure = len(scripts.statements(script))
             for each, old, new in [*pair.observe([*longer])]:
                 tried += 1

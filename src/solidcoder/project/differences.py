@@ -3,10 +3,10 @@
 import ast
 import re
 from dataclasses import dataclass
-from enum import IntEnum
 
 from solidcoder.core import syntax
 from solidcoder.core.problem import Rules
+from solidcoder.core.reviews import Sort
 from solidcoder.execution.judge import results
 from solidcoder.project import scripts
 from solidcoder.project.guest.looks import DIES, HANGS, ITEMS, MOST_ITEMS, PLAIN, RAISES, REFUSES
@@ -22,15 +22,6 @@ _MISSING: Look = ("!missing", "", {})
 _NOTHING: Look = (f"{PLAIN}NoneType", "None", {})
 
 
-class Sort(IntEnum):
-    """In the order in which a reviewer wants to hear of them."""
-
-    CRASH = 1  # or a hang, where the old code returned
-    RESULT = 2
-    EFFECT = 3  # on an argument, the instance, or what is printed
-    REJECTED = 4  # the old code raised
-
-
 @dataclass(frozen=True)
 class Difference:
     script: str
@@ -39,6 +30,10 @@ class Difference:
     sort: Sort
     cause: str  # equal for those that look alike
     detail: str = ""
+
+    @property
+    def may_hang(self) -> bool:
+        return self.after[0] == HANGS
 
     @property
     def test(self) -> str:
@@ -73,8 +68,7 @@ def difference(script: str, old: Seen, new: Seen, rules: Rules, sure: int) -> Di
         outcomes = _outcome(was)[0], _outcome(now)[0]
         if outcomes[0] in (HANGS, DIES):
             return None
-        is_garbage = index >= sure and RAISES in outcomes and {*outcomes} <= {RAISES, REFUSES}
-        if is_garbage:
+        if index >= sure and outcomes[0] == RAISES and outcomes[1] in (RAISES, REFUSES):
             return None
         value = _value_of(line)
         if found := _first("{}", was, now, rules):

@@ -4,10 +4,9 @@ import ast
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
-from solidcoder.core import reach, stubs, syntax
+from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Attack, Example, KeptCase, Problem
@@ -24,8 +23,7 @@ from solidcoder.project import definitions, examples, outlines, scripts
 from solidcoder.project.definitions import Definition
 from solidcoder.project.guest.messages import Audited, Loaded, Tested
 from solidcoder.project.hunters import ComparingHunter, JudgingHunter, ProjectHarness
-from solidcoder.project.process import Process, Work
-from solidcoder.project.trees import Tree
+from solidcoder.project.process import Process, Work, cannot_import
 from solidcoder.project.works import Trees, Works
 from solidcoder.search.engine import Effort, Engine, Hunter
 from solidcoder.search.fuzzing.audit import NO_ORACLE, Audit
@@ -35,6 +33,7 @@ T = TypeVar("T")
 
 _ALL = Example("the project's tests", "", "")
 _MOST_EXAMPLES = 30
+_NO_HARNESS = "# The cases come from the project's tests and types. A harness here adds to them.\n"
 _TESTS_MB = 4096
 
 
@@ -124,6 +123,7 @@ class ProjectEngine(Engine):
         self.works = Works(engines.trees, problem, definition, self.reached)
         self.judge = self._judge = ProjectJudge(pool, self.works, engines)
         self.users_code = definition.source
+        self.stand_in = _NO_HARNESS if definition.earlier else None
 
     def shown_to_write(self, own: str) -> str:
         return self._definition.stub
@@ -144,8 +144,11 @@ class ProjectEngine(Engine):
                 raise cannot_import(name, definition.tree, *found)
         for outcome in tests:
             if outcome.test == _ALL and outcome.verdict is not Verdict.TIME_LIMIT:
-                python = definition.tree.environment.shown
-                raise InputError(f"The tests cannot be used with {python}: {_why(outcome.detail)}.")
+                python, why = (
+                    definition.tree.environment.shown,
+                    last_line(outcome.detail).rstrip("."),
+                )
+                raise InputError(f"The tests cannot be used with {python}: {why}.")
         assert isinstance(loads[0], Loaded)
         unset = [name for name in loads[0].unset if name in definition.tree.set_up.kept_back]
         return loads[0].notes + [
@@ -162,6 +165,8 @@ class ProjectEngine(Engine):
             compared_with = f"the {kind} at {definition.earlier.name}"
             audited = replace(audited, dropped=frozenset(unwanted), compared_with=compared_with)
             work, doctests = self.works.old(audited), []
+            if not syntax.statements(source):
+                return Audit(replace(audited, parts=frozenset({"reference"})))
         else:
             work = self.works.new(definition.source, audited)
         found = await self.pool.run(_audit, work, doctests, self._promises(doctests))
@@ -187,7 +192,7 @@ class ProjectEngine(Engine):
             wants_container=found.wants_container,
             scale=found.scale,
             top_size=found.top_size,
-            blind=blind,
+            blind=None if definition.earlier else blind,  # there are other cases
         )
         flaws += [Flaw(NO_ORACLE)] * (not audited.oracles and not found.contradicted)
         return Audit(audited, tuple(flaws))
@@ -239,27 +244,3 @@ def _audit(
             return process.ask(Audited, "audit", listed, promises, seconds=30)
         except ProgramFailed as failure:
             return failure.detail
-
-
-def cannot_import(name: str, tree: Tree, verdict: Verdict, detail: str) -> InputError:
-    outside = [p for p in tree.environment.withheld if not Path(p).is_relative_to(tree.root)]
-    advice = "If that is the wrong environment, name the right one with --python."
-    if reach.is_bounded():  # and so there is no --python
-        advice = f"If it needs what lies outside this server's folders, {reach.WIDEN}."
-    elif outside:
-        advice = (
-            f"That environment may have come with the project, so it cannot open {outside[0]}; "
-            "to trust it, give it as --python."
-        )
-    elif verdict is Verdict.DENIED:
-        advice = "The sandbox denies the network, processes, and hidden and git-ignored files."
-    elif "environ" in detail or "ImproperlyConfigured" in detail:
-        advice = "If it needs a variable, pass that with --env NAME."
-    python = tree.environment.shown
-    return InputError(
-        f"{name} cannot be imported in the sandbox with {python}: {_why(detail)}. {advice}"
-    )
-
-
-def _why(detail: str) -> str:
-    return last_line(detail).rstrip(".")

@@ -13,7 +13,7 @@ from solidcoder.core.results import Counterexample, Kind, Search
 from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.sandbox.pool import Jobs
-from solidcoder.project import comparing, cornering, differences, hunting, regressions
+from solidcoder.project import comparing, cornering, differences, hunting, own_cases, regressions
 from solidcoder.project.differences import Difference
 from solidcoder.project.guest.looks import HANGS
 from solidcoder.project.guest.messages import Judged
@@ -192,6 +192,8 @@ class ComparingHunter(_Hunter):
     """By an earlier revision."""
 
     async def _hunt(self, code: str, part: Slice) -> Haul:
+        if "generate" not in self._audited.parts:
+            return comparing.Compared(waves_done=len(part.waves))
         works = self._works.old(self._audited), self._works.new(code, self._audited)
         return await self._pool.run(
             comparing.compare, *works, self._audited, part, self._effort.causes
@@ -199,6 +201,8 @@ class ComparingHunter(_Hunter):
 
     async def _conclude(self, code: str, haul: Haul, found: Searched) -> None:
         assert isinstance(haul, comparing.Compared)
+        if not haul.confirmed:
+            await self._add_own_cases(code, haul, found)
         by_script = {each.difference.script: each for each in haul.confirmed}
         failures = [*map(self._failure, by_script.values())][: self._effort.causes]
         found.failure, found.others = next(iter(failures), None), failures[1:]
@@ -208,6 +212,36 @@ class ComparingHunter(_Hunter):
         if haul.denial and not failures:
             shown = Counterexample(Kind.CRASH, Verdict.DENIED, "", detail=haul.denial)
             found.failure = Failure(Case("", None, Origin.GENERATED), shown)
+
+    async def _add_own_cases(self, code: str, haul: comparing.Compared, found: Searched) -> None:
+        """Those that `review` would try, which need no harness."""
+        works, seconds = self._works, self._effort.seconds or BACKSTOP_SECONDS
+        change, explored, must_reach = await own_cases.explore(
+            self._pool, works, code, self._effort.seed, seconds
+        )
+        haul.confirmed += [
+            each.confirmed for each in explored.findings if each.reach.touches(change)
+        ]
+        haul.unrepeatable += filter(None, [explored.varies])
+        unreached = works.lines(code) - haul.reached - {line for _, line in explored.reach.new}
+        search, is_checked = found.search, not unreached & must_reach
+        cases, checked = search.cases + explored.tried, search.checked_cases + explored.cases
+        found.search = replace(
+            search,
+            cases=cases,
+            checked_cases=checked * is_checked,
+            unreached_lines=(*sorted(unreached),),
+        )
+        if not is_checked:
+            found.lax = f"no case that could be compared reached line {min(unreached & must_reach)}, which has changed"
+        found.notes += [f"Some cases could not be run: {explored.trouble}."] * bool(
+            explored.trouble
+        )
+        found.notes += [
+            text
+            for need in sorted(explored.needs)
+            if (text := comparing.NEEDS.get(need)) and text not in found.notes
+        ]
 
     async def replay(self, program: Program, test: KeptCase) -> Replay:
         works = self._works.old(self._audited), self._works.new(program.code, self._audited)

@@ -203,7 +203,7 @@ class _Hunter:
         edges = [["edge", index] for index in range(min(self._audited.edges, 20))]
         told = self._process.ask(list[str], "tell_all", drawn + edges, seconds=20)
         parents = [*self._audited.examples * 3, *map(scripts.tidied, filter(None, told))]
-        varier = Varier(rng, parents, self._audited.problem.statement)
+        varier = Varier(rng, parents, text=self._audited.problem.statement)
         seconds = self._audited.problem.rules.time_limit or _MUTANT_SECONDS
         for _ in range(_GENERATIONS if parents else 0):
             chosen = rng.choices(parents, k=amount // _GENERATIONS)

@@ -60,6 +60,11 @@ def _some_tests(root: Path) -> list[Path]:
     return [*itertools.islice(itertools.chain(*places), _MOST_WITNESSES)]
 
 
+def tests_folder(root: Path, otherwise: Path) -> Path:
+    folders = (root / name for name in ("tests", "test"))
+    return next((f for f in folders if f.is_dir() and not f.is_symlink()), otherwise)
+
+
 def is_test(path: Path) -> bool:
     """`path` is from the root."""
     is_named = path.stem.startswith("test_") or path.stem.endswith("_test")

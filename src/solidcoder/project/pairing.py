@@ -1,6 +1,5 @@
 """Run the same scripts on two trees, and make sure of each difference."""
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -25,6 +24,7 @@ class Confirmed:
     test: str  # empty where none could repeat it
     needs_database: bool = False
     reached: frozenset[int] = frozenset()  # on the new tree
+    old_reached: frozenset[int] = frozenset()
 
 
 class Pair:
@@ -72,10 +72,8 @@ class Pair:
 
     def last_line(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
         """As a test would run it. None unless the old tree gets as far as that line."""
-        for _, old, new in self.observe([script], seconds, is_quiet=True):
-            if len(old.ends) == len(scripts.statements(script)) and not any(old.ends[:-1]):
-                return old, new
-        return None
+        _, old, new = next(self.observe([script], seconds, is_quiet=True))
+        return _whole(script, old, new)
 
     def shows(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
         seen = self.last_line(script, seconds)
@@ -98,10 +96,7 @@ class Pair:
         script = tidy if is_slow or self.shows(tidy) else found.script
         if not (warm := self.shows(script)):
             return False
-        self.end()  # there are places for only so many children
-        works = [replace(side.work, hash_seed=1) for side in (self.old, self.new)]
-        with Pair(self._sandbox, works[0], works[1], self.rules) as fresh:
-            cold = fresh.last_line(script, works[1].limits.cpu_seconds)
+        cold = _whole(script, *(self._alone(side.work, script) for side in (self.old, self.new)))
         if not cold or differs(warm[0].ends[-1], cold[0].ends[-1], self.rules):
             return False
         old, new = cold
@@ -114,17 +109,26 @@ class Pair:
         nothing: Look = ("=NoneType", "None", {})
         found = replace(found, before=old.ends[-1] or nothing, after=_ending(new) or nothing)
         found = replace(found, detail=new.traceback if found.after[0].startswith("!") else "")
-        if "dice" in old.needs + new.needs and not found.script.startswith("random.seed(0)"):
-            found = replace(found, script=f"random.seed(0)\n{found.script}")
+        if "dice" in old.needs + new.needs and "random.seed(0)" not in found.script:
+            found = replace(found, script=f"import random\nrandom.seed(0)\n{found.script}")
         test = found.test if "clock" not in old.needs or self._is_timeless(found) else ""
-        return Confirmed(found, test, "database" in old.needs, frozenset(new.reached))
+        return Confirmed(
+            found, test, "database" in old.needs, frozenset(new.reached), frozenset(old.reached)
+        )
 
     def _is_timeless(self, found: Difference) -> bool:
         later = replace(self.old.work, clock=self.old.work.clock + _A_YEAR)
-        with Process(self._sandbox, later) as process, contextlib.suppress(ProgramFailed):
-            for seen in process.ask(list[Seen], "observe", [found.script], QUICK, True):
-                return not differs(found.before, _ending(seen), self.rules)
-        return False
+        return not differs(found.before, _ending(self._alone(later, found.script)), self.rules)
+
+    def _alone(self, work: Work, script: str) -> Seen:
+        with Process(self._sandbox, replace(work, hash_seed=1)) as process:
+            process.send("observe", [script], work.limits.cpu_seconds, True)
+            return _reports(process, [script], work.limits.cpu_seconds)[0]
+
+
+def _whole(script: str, old: Seen, new: Seen) -> tuple[Seen, Seen] | None:
+    has_got_there = len(old.ends) == len(scripts.statements(script)) and not any(old.ends[:-1])
+    return (old, new) if has_got_there else None
 
 
 def _ending(seen: Seen) -> Look | None:

@@ -6,12 +6,16 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from solidcoder.core import reach
+from solidcoder.core.errors import InputError
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Checker, Example
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge import checker
 from solidcoder.execution.judge.failures import Cost, ProgramFailed
 from solidcoder.execution.sandbox.box import Sandbox
@@ -45,6 +49,7 @@ class Work:
     checker: Checker | None = None
     clock: float = 0.0  # the time that it is told; 0: the real one
     tests: tuple[str, ...] = ()
+    moves: tuple[tuple[str, str, str, str], ...] = ()  # the old module and name, and the new
     hash_seed: int = 0
     more: Mapping[str, Any] = field(default_factory=dict)  # for the harness
 
@@ -196,7 +201,7 @@ def _task(work: Work) -> wire.Message:
     task |= {"mode": _GUEST, "packages": tree.environment.packages, "harness": ""}
     task |= {"config": if_there(set_up.config), "options": set_up.options}
     task |= {"variables": dict(set_up.variables), "conftest": if_there(work.conftest)}
-    task |= {name: getattr(work, name) for name in ("module", "sources", "clock", "tests")}
+    task |= {name: getattr(work, name) for name in ("module", "sources", "clock", "tests", "moves")}
     task |= {"probes": [(path, sorted(lines)) for path, lines in work.probes]}
     return task | {"has_checker": bool(work.checker), **work.more}
 
@@ -206,3 +211,21 @@ def _furnish(folder: str, root: str) -> None:
     with suppress(OSError):
         for name in sorted(name for name in os.listdir(root) if name[0] != ".")[:_MOST_LINKS]:
             os.symlink(os.path.join(root, name), os.path.join(folder, name))
+
+
+def cannot_import(name: str, tree: Tree, verdict: Verdict, detail: str) -> InputError:
+    outside = [p for p in tree.environment.withheld if not Path(p).is_relative_to(tree.root)]
+    advice = "If that is the wrong environment, name the right one with --python."
+    if reach.is_bounded():  # and so there is no --python
+        advice = f"If it needs what lies outside this server's folders, {reach.WIDEN}."
+    elif outside:
+        advice = (
+            f"That environment may have come with the project, so it cannot open {outside[0]}; "
+            "to trust it, give it as --python."
+        )
+    elif verdict is Verdict.DENIED:
+        advice = "The sandbox denies the network, processes, and hidden and git-ignored files."
+    elif "environ" in detail or "ImproperlyConfigured" in detail:
+        advice = "If it needs a variable, pass that with --env NAME."
+    python, why = tree.environment.shown, last_line(detail).rstrip(".")
+    return InputError(f"{name} cannot be imported in the sandbox with {python}: {why}. {advice}")

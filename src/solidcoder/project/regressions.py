@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Test:
 
 def pytest_file(definition: Definition, harness: str, tests: Sequence[Test]) -> str | None:
     """None where there is nothing to write."""
-    name = definition.qualified.replace(".", "_").replace("__", "").lower()
+    name = slug(definition.qualified)
     written = [test.written(f"test_{name}_{number}") for number, test in enumerate(tests, 1)]
     if not (body := "\n\n".join(filter(syntax.parse, written))):
         return None
@@ -50,6 +51,17 @@ def pytest_file(definition: Definition, harness: str, tests: Sequence[Test]) -> 
     offered = [s for s in syntax.statements(harness) if not _is_module_named(s, top)]
     body = syntax.with_what_it_needs(body, harness, offered)
     return assembled(title, body, definition.module, definition.source)
+
+
+def slug(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def named_tests(title: str, tests: Sequence[tuple[str, Test]]) -> str | None:
+    """Of scripts that have their own imports."""
+    written = [test.written(f"test_{slug(name)}_{n}") for n, (name, test) in enumerate(tests, 1)]
+    body = "\n\n".join(filter(syntax.parse, written))
+    return assembled(title, body) if body else None
 
 
 def assembled(title: str, body: str, module: str = "", source: str = "") -> str:
@@ -63,7 +75,9 @@ def assembled(title: str, body: str, module: str = "", source: str = "") -> str:
     rest = body.split("\n")
     for statement in reversed(imports):
         del rest[syntax.lines_of(statement)]
-    text = "\n".join([f'"""{title}"""', "", *sorted(lines, key=_import_order), "", "", ""])
+    text = "\n".join(
+        [f'"""{title}"""', *[""] * bool(lines), *sorted(lines, key=_import_order), "", "", ""]
+    )
     return text + "\n".join(rest).lstrip("\n")
 
 

@@ -12,12 +12,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 _LONGEST_LINE = 88
-_START = re.compile(r"\n(?=\S)")
+_STATEMENT = re.compile(r"(?m)^(?:@.*\n)*\S.*(?:\n+(?:[ \t]|(?:else|elif|except|finally)\b).*)*")
 
 
 def statements(script: str) -> list[str]:
     """Of a script that `ast.unparse` wrote."""
-    return _START.split(script)
+    return _STATEMENT.findall(script)
 
 
 def normalized(script: str) -> str:
@@ -30,7 +30,11 @@ def joined(body: list[ast.stmt]) -> str:
 
 def assigned(statement: ast.stmt) -> str | None:
     match statement:
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.FunctionDef(name=name):
+        case (
+            ast.Assign(targets=[ast.Name(id=name)])
+            | ast.FunctionDef(name=name)
+            | ast.ClassDef(name=name)
+        ):
             return name
     return None
 
@@ -49,6 +53,34 @@ def free_name(wish: str, taken: Collection[str]) -> str:
 def replaced(tree: Any, old: ast.AST, new: ast.AST) -> Any:
     """A copy of the tree, with one node for another."""
     return copy.deepcopy(tree, {id(old): new})
+
+
+def hoisted(script: str) -> str:
+    """With a variable for each argument that a call could change, so that it can be looked at."""
+    body, done = ast.parse(script).body, list[ast.stmt]()
+    taken = {name for s in body for name in (*reads(s), assigned(s) or "")}
+    for statement in body:
+        call: Any = statement.value if isinstance(statement, ast.Expr) else None
+        places: list[tuple[Any, Any]] = (
+            [(call.args, n) for n in range(len(call.args))] if isinstance(call, ast.Call) else []
+        )
+        places += [(vars(keyword), "value") for keyword in getattr(call, "keywords", ())]
+        if isinstance(getattr(call, "func", None), ast.Attribute):
+            places.insert(0, (vars(call.func), "value"))
+        for holder, key in places:
+            if wish := _name_for(holder[key]):
+                taken.add(name := free_name(wish, taken))
+                done.append(ast.Assign([ast.Name(name, ast.Store())], holder[key]))
+                holder[key] = ast.Name(name, ast.Load())
+        done.append(statement)
+    return joined(done)
+
+
+def _name_for(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Call):
+        made = getattr(node.func, "attr", getattr(node.func, "id", ""))
+        return made if made[:1].isupper() else {"set": "members", "array": "array"}.get(made)
+    return {ast.List: "items", ast.Dict: "table", ast.Set: "members"}.get(type(node))
 
 
 def tidied(script: str, keep: Collection[str] = ()) -> str:
@@ -85,7 +117,7 @@ def _place_for(source: ast.Assign, name: str, later: list[ast.stmt]) -> tuple[in
     """Its one use, unless that is deferred, or something before it could change its value."""
     depends = set(reads(source.value))
     for offset, statement in enumerate(later):
-        if use := next((n for n in _eager(statement) if getattr(n, "id", None) == name), None):
+        if use := next((n for n in eager(statement) if getattr(n, "id", None) == name), None):
             is_stored_in = any(
                 isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
                 and getattr(node, "value", None) is use
@@ -97,8 +129,9 @@ def _place_for(source: ast.Assign, name: str, later: list[ast.stmt]) -> tuple[in
     return None
 
 
-def _eager(node: ast.AST) -> Iterator[ast.AST]:
+def eager(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that are evaluated at once."""
     yield node
-    if not isinstance(node, ast.Lambda | ast.FunctionDef | ast.With):
+    if not isinstance(node, ast.Lambda | ast.FunctionDef | ast.ClassDef | ast.With):
         for child in ast.iter_child_nodes(node):
-            yield from _eager(child)
+            yield from eager(child)

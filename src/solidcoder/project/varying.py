@@ -1,94 +1,325 @@
-"""New scripts from known ones."""
+"""New scripts from known ones: other arguments, more calls, fewer."""
 
 import ast
 import contextlib
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from solidcoder.core.problem import Function, Problem
 from solidcoder.project import scripts
-from solidcoder.project.guest.looks import plain_text
-from solidcoder.project.guest.messages import Member
-from solidcoder.search.fuzzing.mutation import Mutator
+from solidcoder.project.guest.messages import Member, Parameter
+from solidcoder.project.literals import ABSENT, Literals, value_of
 
-_OPERATIONS = {
-    "__call__": "{on}({all})",
-    "__getitem__": "{on}[{all}]",
-    "__setitem__": "{on}[{first}] = {last}",
-    "__delitem__": "del {on}[{all}]",
-    "__contains__": "{first} in {on}",
-    "__len__": "len({on})",
-    "__reversed__": "reversed({on})",
+_FORMS = {"__call__": "{on}({all})", "__getitem__": "{on}[{last}]", "__len__": "len({on})"}
+_FORMS |= {"__setitem__": "{on}[{first}] = {last}", "__delitem__": "del {on}[{last}]"}
+_FORMS |= {
+    "__contains__": "{last} in {on}",
     "__hash__": "{last} in {{{on}}}",
     "__eq__": "{on} == {last}",
-    "__lt__": "{on} < {last}",
-    "__add__": "{on} + {last}",
-    "__or__": "{on} | {last}",
-    "__and__": "{on} & {last}",
 }
-_MOST_CALLS = 6
-_ABSENT = object()
+_FORMS |= {
+    f"__{name}__": f"{name}({{on}})" for name in ("reversed", "next", "repr", "str", "bool", "abs")
+}
+_FORMS |= {"__iter__": "list({on})", "__copy__": "copy.copy({on})", "__lt__": "{on} < {last}"}
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "or": "|", "and": "&", "xor": "^"}
+_FORMS |= {f"__{name}__": f"{{on}} {sign} {{last}}" for name, sign in _SIGNS.items()}
+_FORMS |= {f"__r{name}__": f"{{last}} {sign} {{on}}" for name, sign in _SIGNS.items()}
+_MOST_CALLS, _MOST_STATEMENTS, _LONGEST = 6, 25, 3000
+_MOST_KEPT = 40
 
 
-def value_of(node: ast.AST) -> Any:
-    """`_ABSENT` unless it is a literal."""
-    if isinstance(node, ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set | ast.UnaryOp):
-        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError):
-            return ast.literal_eval(node)
-    return _ABSENT
+@dataclass(frozen=True)
+class Script:
+    text: str
+    is_wild: bool = False  # some argument's type is a guess
 
 
-def literals(node: ast.AST) -> Iterator[tuple[ast.expr, Any]]:
-    """At every depth."""
-    for each in ast.walk(node):
-        if isinstance(each, ast.expr) and (value := value_of(each)) is not _ABSENT:
-            yield each, value
+@dataclass
+class _Slot:
+    """A place in a script where another value could stand."""
+
+    holder: Any
+    key: Any
+    parameter: Parameter | None = None  # if it is a whole argument
+    is_typed: bool = False
+    name: tuple[str, object] | None = None  # of what is called, and of the argument
+
+    @property
+    def node(self) -> ast.expr:
+        found: ast.expr = self.holder[self.key]
+        return found
 
 
 class Varier:
-    def __init__(self, rng: random.Random, known: Sequence[str], text: str = "") -> None:
-        """Its material is the literals of the `known` scripts, and those in the `text`."""
-        self._rng = rng
-        values = [value for script in known for _, value in literals(ast.parse(script))]
-        self._mutator = Mutator(rng, Problem(text, Function("", "")), values)
+    def __init__(
+        self,
+        rng: random.Random,
+        known: Iterable[str],
+        constants: Iterable[Any] = (),
+        text: str = "",
+    ) -> None:
+        """Its material is the `known` scripts, the `constants`, and the literals in `text`."""
+        self._rng, self._members = rng, dict[str, Member]()
+        self._arguments: dict[tuple[str, object], list[str]] = {}
+        self._literals = Literals(rng, constants, text)
+        self._is_wild = False
+        self.wanted: set[str] = set()  # the members that inserted calls should favour
+        for script in known:
+            self.learn(script)
 
-    def near(self, value: Any) -> str:
-        """A value of the same type, as source."""
-        return plain_text(self._mutator.mutate([value])[0]) or "None"
+    def know(self, members: Iterable[Member]) -> None:
+        self._members |= {f"{m.owner}.{m.name}".lstrip("."): m for m in members}
+
+    def learn(self, script: str) -> None:
+        for slot in self._slots(ast.parse(script).body):
+            self._literals.add(value_of(slot.node))
+            kept = self._arguments.setdefault(slot.name, []) if slot.name else None
+            if (
+                kept is not None
+                and len(kept) < _MOST_KEPT
+                and (text := ast.unparse(slot.node)) not in kept
+            ):
+                kept.append(text)
 
     def with_other_argument(self, script: str) -> str:
         """Only a plain argument of its last call: `valid` may not look inside an object."""
-        tree = ast.parse(script)
-        call: Any = getattr(tree.body[-1], "value", None)
+        body = ast.parse(script).body
+        call: Any = getattr(body[-1], "value", None)
         given = [*getattr(call, "args", ()), *(k.value for k in getattr(call, "keywords", ()))]
-        if not (plain := [node for node in given if value_of(node) is not _ABSENT]):
-            return script
-        node = self._rng.choice(plain)
-        return scripts.joined(
-            scripts.replaced(tree, node, ast.Name(self.near(value_of(node)))).body
+        plain = [
+            s for s in self._slots(body[-1:]) if s.node in given and value_of(s.node) is not ABSENT
+        ]
+        for slot in self._rng.sample(plain, bool(plain)):
+            slot.holder[slot.key] = ast.Name(self._literals.near(value_of(slot.node)))
+        return scripts.joined(body)
+
+    def with_fuller_values(self, script: str) -> str:
+        """Each of the same type, and none empty or zero."""
+        body = ast.parse(script).body
+        for slot in [*self._slots(body)]:
+            value = value_of(slot.node)
+            if (
+                value is not ABSENT
+                and value is not None
+                and (not value or self._rng.random() < 0.3)
+            ):
+                text = self._literals.like(value)
+                slot.holder[slot.key] = (
+                    ast.parse(text, mode="eval").body if value_of(text) else slot.node
+                )
+        return scripts.joined(body)
+
+    def with_more_calls(self, script: str) -> str:
+        body = ast.parse(script).body
+        for _ in range(self._rng.randint(1, _MOST_CALLS)):
+            self._insert_call(body, len(body))
+        return scripts.joined(body)
+
+    def first_call(self, member: Member) -> Script:
+        self._is_wild, body = False, list[ast.stmt]()
+        call = self._call(member, body)
+        return Script(call, self._is_wild)
+
+    def mutated(self, script: Script) -> Script:
+        body, self._is_wild = ast.parse(script.text).body, script.is_wild
+        ways = (self._change_value, self._change_arguments, self._insert_call, self._change_order)
+        has_objects = any(map(scripts.assigned, body))
+        weights = (10, 3, 5, 2) if has_objects else (10, 3, 0.5, 0)
+        for way in self._rng.choices(ways, weights, k=self._rng.choice((1, 1, 1, 2, 2, 3, 4))):
+            way(body)
+        text = scripts.joined(body)
+        return Script(text, self._is_wild) if len(text) < _LONGEST else script
+
+    def _slots(self, body: Sequence[ast.stmt]) -> Iterator[_Slot]:
+        for statement in body:
+            for node in scripts.eager(statement):
+                if isinstance(node, ast.Assign):
+                    yield from self._within(_Slot(vars(node), "value"), is_whole=False)
+                elif isinstance(node, ast.Call) and value_of(node) is ABSENT:
+                    yield from self._of_call(node)
+                elif isinstance(node, ast.Subscript):
+                    yield from self._within(_Slot(vars(node), "slice"))
+                elif isinstance(node, ast.BinOp | ast.Compare):
+                    right = (
+                        (vars(node), "right")
+                        if isinstance(node, ast.BinOp)
+                        else (node.comparators, 0)
+                    )
+                    for holder, key in ((vars(node), "left"), right):
+                        yield from self._within(_Slot(holder, key), is_whole=False)
+
+    def _of_call(self, call: ast.Call) -> Iterator[_Slot]:
+        callee = ast.unparse(call.func)
+        if callee.endswith(("import_module", "suppress")):
+            return
+        member, name = self._members.get(callee), callee.rpartition(".")[2]
+        parameters = member.parameters if member else []
+        places: list[tuple[Any, Any, object]] = [(call.args, n, n) for n in range(len(call.args))]
+        places += [(vars(keyword), "value", keyword.arg) for keyword in call.keywords]
+        for holder, key, label in places:
+            matching = (
+                p
+                for n, p in enumerate(parameters)
+                if label == p.name or (label == n and p.by_position)
+            )
+            parameter = next(matching, None)
+            is_typed = bool(parameter and parameter.is_typed)
+            yield from self._within(_Slot(holder, key, parameter, is_typed, (name, label)))
+
+    def _within(self, slot: _Slot, *, is_whole: bool = True) -> Iterator[_Slot]:
+        node = slot.node
+        if is_whole or not isinstance(node, ast.Call | ast.Attribute | ast.Subscript | ast.BinOp):
+            yield from [slot] * (not isinstance(node, ast.Starred | ast.Slice))
+        for items in (getattr(node, field, ()) for field in ("elts", "keys", "values")):
+            for index in (n for n, item in enumerate(items[:30]) if item):
+                yield from self._within(_Slot(items, index, None, slot.is_typed))
+
+    def _change_value(self, body: list[ast.stmt]) -> None:
+        index = self._rng.choice((len(body) - 1, self._rng.randrange(len(body))))
+        slots = [*self._slots(body[index : index + 1])] or [*self._slots(body)]
+        if not slots:
+            return
+        slot = self._rng.choice([s for s in slots if s.name] * 2 + slots)
+        value, way, rng = value_of(slot.node), self._rng.random(), self._rng
+        items = getattr(slot.node, "elts", None)
+        if value is not ABSENT and value is not None and way < 0.7:
+            text = self._literals.like(value)
+        elif items and way < 0.6:  # of objects
+            items[:] = rng.choice(
+                ([], items[:1], items[1:], items[::-1], [*items, rng.choice(items)])
+            )
+            text = ast.unparse(slot.node)
+        elif way < 0.9 or slot.is_typed:
+            text = self._argument(slot.parameter, slot.name, body[:index], slot.node)
+        else:
+            text, self._is_wild = self._literals.unlike(value), True
+        with contextlib.suppress(SyntaxError, ValueError):
+            slot.holder[slot.key] = ast.parse(text, mode="eval").body
+
+    def _argument(
+        self,
+        parameter: Parameter | None,
+        name: tuple[str, object] | None,
+        before: Sequence[ast.stmt],
+        present: ast.expr | None = None,
+    ) -> str:
+        """From its annotation, from other calls, or else from what the script has."""
+        rng, variables = self._rng, [*filter(None, map(scripts.assigned, before))]
+        seen = [*self._arguments.get(name, ())] if name else []
+        seen += self._arguments.get((name[0], parameter.name), ()) if name and parameter else ()
+        seen = [
+            text
+            for text in seen
+            if not text.isidentifier() or text in (*variables, "None", "True", "False")
+        ]
+        known = [*(parameter.samples if parameter else ()), *seen]
+        is_typed = bool(parameter and parameter.is_typed)
+        if known and rng.random() < (0.75 if is_typed else 0.55):
+            return str(rng.choice(known))
+        own = [value for s in self._slots(before) if (value := value_of(s.node)) is not ABSENT]
+        models = [value for text in known if (value := value_of(text)) is not ABSENT]
+        if present is not None and value_of(present) not in (ABSENT, None):
+            models.append(value_of(present))
+        if models and (is_typed or rng.random() < 0.7):
+            model = rng.choice(models)
+            alike = [value for value in own if type(value) is type(model)]
+            return (
+                self._literals.written(rng.choice(alike))
+                if alike and rng.random() < 0.6
+                else self._literals.like(model)
+            )
+        if is_typed or (present is not None and rng.random() < 0.7):
+            return ast.unparse(present) if present else rng.choice(known or ["None"])
+        self._is_wild, way = True, rng.random()
+        if variables and way < 0.25:
+            return rng.choice(variables)
+        if own and way < 0.75:
+            value = rng.choice(own)
+            return self._literals.written(value) if way < 0.6 else self._literals.like(value)
+        return self._literals.unlike(ABSENT)
+
+    def _change_arguments(self, body: list[ast.stmt]) -> None:
+        """Add an optional one, or leave one out."""
+        calls = [
+            (n, c) for n, s in enumerate(body) for c in scripts.eager(s) if isinstance(c, ast.Call)
+        ]
+        known = [(n, c, m) for n, c in calls if (m := self._members.get(ast.unparse(c.func)))]
+        if not known:
+            return
+        index, call, member = self._rng.choice([*known, known[-1]])
+        name, given = member.name.rpartition(".")[2], {keyword.arg for keyword in call.keywords}
+        later = [
+            p for n, p in enumerate(member.parameters) if n >= len(call.args) or not p.by_position
+        ]
+        others = {key for callee, key in self._arguments if callee == name and isinstance(key, str)}
+        others -= {parameter.name for parameter in member.parameters}
+        absent = [
+            p
+            for p in (*later, *map(Parameter, sorted(others)))
+            if p.by_name and p.name not in given
+        ]
+        with contextlib.suppress(SyntaxError, ValueError):
+            if absent and self._rng.random() < 0.75:
+                parameter = self._rng.choice(absent)
+                text = self._argument(parameter, (name, parameter.name), body[:index])
+                call.keywords.append(ast.keyword(parameter.name, ast.parse(text, mode="eval").body))
+            elif member.takes_more and self._rng.random() < 0.6:
+                text = self._argument(None, (name, max(len(call.args) - 1, 0)), body[:index])
+                call.args.append(ast.parse(text, mode="eval").body)
+            elif call.keywords:
+                del call.keywords[self._rng.randrange(len(call.keywords))]
+            elif len(call.args) > sum(parameter.is_required for parameter in member.parameters):
+                call.args.pop()
+
+    def _insert_call(self, body: list[ast.stmt], at: int | None = None) -> None:
+        at = (
+            self._rng.choice((len(body), len(body), self._rng.randint(1, len(body))))
+            if at is None
+            else at
         )
+        variables = {*map(scripts.assigned, body[:at])}
+        members = [member for member in self._members.values() if member.owner in variables]
+        wanted = [member for member in members if member.name in self.wanted]
+        if members and len(body) < _MOST_STATEMENTS:
+            member = self._rng.choice(wanted if wanted and self._rng.random() < 0.45 else members)
+            with contextlib.suppress(SyntaxError, ValueError):  # a process may name any member
+                body[at:at] = ast.parse(self._call(member, body[:at])).body[:1]
 
-    def with_more_calls(self, script: str, members: Sequence[Member]) -> str:
-        """Their arguments are mostly values that the script has, since those are what it holds."""
-        tree = ast.parse(script)
-        atoms = [value for _, value in literals(tree) if not isinstance(value, list | dict | set)]
-        variables = [*filter(None, map(scripts.assigned, tree.body))]
+    def _call(self, member: Member, before: Sequence[ast.stmt]) -> str:
+        name, given = member.name.rpartition(".")[2], []
+        if member.is_property:
+            return f"{member.owner}.{member.name}".lstrip(".")
+        for index, parameter in enumerate(member.parameters):
+            if parameter.is_required or (
+                parameter.by_name and name not in _FORMS and self._rng.random() < 0.2
+            ):
+                text = self._argument(parameter, (name, index), before)
+                is_bare = parameter.is_required and parameter.by_position
+                given.append(f"({text})" if is_bare else f"{parameter.name}=({text})")
+        for index in range(
+            self._rng.randint(0, 2) * (member.takes_more and "=" not in "".join(given))
+        ):
+            given.append(f"({self._argument(None, (name, index), before)})")
+        ends = {
+            "first": (given or ["0"])[0],
+            "last": (given or [member.owner])[-1],
+            "all": ", ".join(given),
+        }
+        usual = "{on}.{name}({all})" if member.owner else "{name}({all})"
+        return _FORMS.get(member.name, usual).format(on=member.owner, name=member.name, **ends)
 
-        def argument() -> str:
-            value, way = self._rng.choice(atoms or [0, "a"]), self._rng.random()
-            if way < 0.1 and variables:
-                return self._rng.choice(variables)
-            return self.near(value) if way < 0.45 else plain_text(value) or "None"
-
-        lines = [script]
-        for member in self._rng.choices(members, k=self._rng.randint(1, _MOST_CALLS)):
-            given = [argument() for _ in range(member.required)]
-            if member.optional and member.name not in _OPERATIONS and self._rng.random() < 0.2:
-                given.append(f"{self._rng.choice(member.optional)}={argument()}")
-            form = _OPERATIONS.get(member.name, f"{{on}}.{member.name}({{all}})")
-            ends = {"first": (given or ["0"])[0], "last": (given or [member.variable])[-1]}
-            lines.append(form.format(on=member.variable, all=", ".join(given), **ends))
-        with contextlib.suppress(SyntaxError):  # a process may name any member
-            return scripts.normalized("\n".join(lines))
-        return script
+    def _change_order(self, body: list[ast.stmt]) -> None:
+        """Drop a call, or make it again."""
+        calls = [index for index, statement in enumerate(body) if not scripts.assigned(statement)]
+        if not calls:
+            return
+        index = self._rng.choice(calls)
+        if len(calls) > 1 and self._rng.random() < 0.4:
+            del body[index]
+        elif len(body) < _MOST_STATEMENTS:
+            body.insert(
+                self._rng.randint(index, len(body)), ast.parse(ast.unparse(body[index])).body[0]
+            )
+            if self._rng.random() < 0.7:
+                self._change_value(body)

@@ -50,6 +50,7 @@ class Hunter(Protocol):
 
 
 class Engine:
+    stand_in: str | None = None  # for a harness, where the engine has cases of its own
     users_code = ""  # that an answer is fitted into, where the subject has some
 
     def __init__(self, pool: Jobs, problem: Problem) -> None:

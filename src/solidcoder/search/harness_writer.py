@@ -62,8 +62,13 @@ class HarnessWriter:
 
     async def obtain(self) -> None:
         async with self._obtaining:
-            if not self._audit:
-                await self._write()
+            if self._audit:
+                return
+            await self._write()
+            if not self.audited and self.by_model and (source := self._engine.stand_in):
+                self._dropped += self.faults[:1] if self._context.harness_model else ()
+                self._source, self._audit = source, await self._audit_of(source)
+                self.by_model = False
 
     async def _write(self) -> None:
         if self._source is None and (model := self._context.harness_model):

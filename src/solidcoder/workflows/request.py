@@ -1,7 +1,7 @@
 """What a user asks for, read and checked. The command line, the API and MCP all come this way."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict
@@ -73,7 +73,7 @@ def read_problem(
     return with_rules(_load(given, project_options(keywords, against)), keywords)
 
 
-def project_options(keywords: ProblemKeywords, against: str | None) -> ProjectOptions:
+def project_options(keywords: Mapping[str, Any], against: str | None) -> ProjectOptions:
     def listed(given: Iterable[PathName] | None) -> list[str]:
         names = [given] if isinstance(given, str | os.PathLike) else given or ()
         return [os.fspath(name) for name in names]

@@ -29,6 +29,7 @@ class Subject:
 
     folder = OutputFolder
     strategy: str | None = None  # the only one that will do
+    has_own_cases = False  # and so needs no harness
 
     def own_program(self) -> Source | None:
         return None
@@ -61,7 +62,7 @@ class InProject(Subject):
     strategy = "adaptive"
 
     def __init__(self, definition: Definition) -> None:
-        self._definition = definition
+        self._definition, self.has_own_cases = definition, bool(definition.earlier)
 
     def own_program(self) -> Source | None:
         """The module as it is, unless the definition has no body yet."""

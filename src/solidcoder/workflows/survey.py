@@ -60,6 +60,8 @@ def request_for(
         first = replace(targets[0], project=replace(targets[0].project, earlier=None)).problem()
         rest = keywords | {"tests": None, "python": None, "env": None, "against": None}
         request = verify_request(first, (), **rest)
+        if options.against and request.model and not request.model.name:
+            request = replace(request, model=None)
         return SurveyRequest(**vars(request), targets=targets, keywords=keywords, notes=notes)
     request = verify_request(given, programs, **keywords)
     if path and names_a_definition(str(path)) and request.model:
@@ -115,10 +117,10 @@ class Survey(Workflow[SurveyRequest, Verification]):
         async def take_all(targets: Sequence[Target]) -> None:
             await all_of(map(take, targets))
 
-        assert self.request.model
+        model = self.request.model
         if len({target.module.file for target in self._targets}) == 1:  # before a model is fetched
             await context.engine(context.pool, problem).check()
-        async with context.asking(self.request.model):
+        async with context.asking(model) if model else contextlib.nullcontext():
             await context.within_budget(take_all(self.request.targets))
 
     async def _verify(self, context: Context, target: Target) -> list[Target]:

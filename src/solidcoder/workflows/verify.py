@@ -104,6 +104,8 @@ def _model_needed(problem: Problem, keywords: ModelKeywords) -> ModelOptions | N
     named = keywords.get("model") or keywords.get("harness_model")
     main, for_harness = chosen_models({**keywords, "model": named})
     model, saved = for_harness or main, problem.harness
+    if not model.name and subject_of(problem).has_own_cases:
+        return None
     return None if saved and (model.embedded or not saved.by_model) else model
 
 

@@ -8,6 +8,7 @@ import importlib
 import inspect
 import math
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -30,6 +31,7 @@ from solidcoder.project.guest.looks import (
 KNOWN = {"inf": math.inf, "nan": math.nan, "deque": deque, "Decimal": Decimal, "Fraction": Fraction}
 KNOWN |= {"rebuilt": rebuilt, "collected": collected, "replaying": replaying}
 _DOTTED = re.compile(r"(?<![\w.'\"])([A-Za-z_][\w.]*)\.\w+")
+_QUOTED = "'[^']*'|\"[^\"]*\""
 _LONGEST_SHOWN = 4000
 
 
@@ -41,7 +43,10 @@ class Names:
         for namespace in namespaces:
             self.values |= namespace
         self._tried: set[str] = set()
-        named = [*vars(builtins).items(), *self.values.items()]
+        self._has_own = bool(namespaces)
+        self._known_names: dict[int, tuple[Any, str | None]] = {}
+        self.is_foreign: Callable[[str], bool] = lambda module: False  # then nothing of it is named
+        named = [*vars(builtins).items(), *(self.values.items() if namespaces else ())]
         usable = (n for n in named if self.values.get(n[0], n[1]) is n[1] and n[0][:2] != "__")
         # Of an object's names, its own is best.
         ranked = sorted(usable, key=lambda n: _own_name(n[1]) == n[0])
@@ -63,18 +68,43 @@ class Names:
                         importlib.import_module(".".join([top, *rest[: end + 1]]))
         return dict(self.values)
 
+    def modules_in(self, code: str) -> list[str]:
+        self.for_code(code)
+        found = set()
+        for dotted in _DOTTED.findall(re.sub(_QUOTED, "", code)):
+            parts, is_set_here = (
+                dotted.split("."),
+                re.search(rf"(?m)^{dotted.partition('.')[0]} =", code),
+            )
+            names = (".".join(parts[:end]) for end in range(len(parts), 0, -1))
+            if inspect.ismodule(self.values.get(parts[0])) and not is_set_here:
+                found.add(next((name for name in names if name in sys.modules), parts[0]))
+        return sorted(name for name in found if not any(o.startswith(f"{name}.") for o in found))
+
     def name_of(self, value: Any) -> str | None:
         if isinstance(value, enum.Enum) and value.name in type(value).__members__:
             return (kind := self.name_of(type(value))) and f"{kind}.{value.name}"
         if name := self._by_identity.get(id(value)):
             return name
-        if inspect.ismodule(value):
-            return self._verified(value, value.__name__, f"{value.__name__}.__name__")
-        if not (inspect.isclass(value) or inspect.isroutine(value)):
+        if not (inspect.ismodule(value) or inspect.isclass(value) or _is_named_routine(value)):
             return None
+        if id(value) not in self._known_names:
+            self._known_names[id(value)] = value, self._path_to(value)
+        return self._known_names[id(value)][1]
+
+    def _path_to(self, value: Any) -> str | None:
+        if inspect.ismodule(value):
+            name = value.__name__
+            found = self._verified(value, name, f"{name}.__name__")
+            return None if self.is_foreign(name) else found or f"importlib.import_module({name!r})"
         name = getattr(value, "__qualname__", "")
         module = str(getattr(value, "__module__", "")).replace("_operator", "operator")
-        paths = (name, f"{module.partition('.')[0]}.{name}", f"{module}.{name}")
+        if self.is_foreign(module) or "<" in name:
+            return None
+        parts = module.split(".")
+        paths = [".".join([*parts[:end], name]) for end in range(len(parts) + 1)]
+        paths = paths[name.partition(".")[0] in KNOWN and not self._has_own :]
+        paths.append(f"importlib.import_module({module!r}).{name}")
         return next(filter(None, (self._verified(value, path, path) for path in paths)), None)
 
     def _verified(self, value: Any, path: str, naming: str) -> str | None:
@@ -147,6 +177,13 @@ class Names:
             return f"<{kind.__name__} {', '.join(held)}>"[:_LONGEST_SHOWN]
         except Exception:
             return f"<a {type(value).__name__}>"
+
+
+def _is_named_routine(value: Any) -> bool:
+    """A decorator's object counts, such as a cache; a bound method does not."""
+    owner = getattr(value, "__self__", None) if inspect.isroutine(value) else None
+    is_bound = owner is not None and not inspect.ismodule(owner)
+    return not is_bound and (inspect.isroutine(value) or "__wrapped__" in attributes(value))
 
 
 def rest_of(iterator: Any) -> Any:

@@ -4,8 +4,10 @@ import ast
 import base64
 import builtins
 import contextlib
+import functools
 import hashlib
 import importlib.util
+import inspect
 import linecache
 import marshal
 import os
@@ -14,14 +16,16 @@ import sys
 import time
 import traceback
 import zlib
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 from solidcoder.execution.sandbox.guest.driving import HARNESS_FILE
 from solidcoder.execution.sandbox.guest.watch import PROBE
 from solidcoder.project.guest.messages import PROBES_A_FILE
+from solidcoder.project.guest.rewriting import rewritten
 
 _FRAMES_SHOWN = 6
 _WORTH_KEEPING = 0.1  # seconds of compiling
@@ -38,6 +42,7 @@ class Home:
         self._sources: dict[str, str] = task["sources"]  # in the place of their files' text
         self._probes = {path: (n, set(lines)) for n, (path, lines) in enumerate(task["probes"])}
         self._names = {os.path.basename(path) for path in (*self._sources, *self._probes)}
+        self.rewrites: Callable[[str], bool] = lambda path: False  # for a narrator
         self.reached: set[int] = set()
         self.unset: list[str] = []  # variables that the project's code looked for in vain
         self._shelved = _read_shelf(task["shelf"])
@@ -88,7 +93,20 @@ class Home:
         """For the shelf. A fresh checkout has no bytecode, and no process here can write any."""
         if self._compiling < _WORTH_KEEPING:
             return ""
-        return base64.b64encode(zlib.compress(marshal.dumps(self._compiled), 1)).decode()
+        packed, self._compiled, self._compiling = marshal.dumps(self._compiled), {}, 0.0
+        return base64.b64encode(zlib.compress(packed, 1)).decode()
+
+    def keep_old_names(self, moves: list[list[str]]) -> None:
+        """Let a script for the old tree find what was moved or renamed."""
+        for old_module, old_name, new_module, new_name in moves:
+            with contextlib.suppress(Exception):
+                *outer, name = new_name.split(".")
+                holder = functools.reduce(getattr, outer, importlib.import_module(new_module))
+                moved, parts = inspect.getattr_static(holder, name), old_module.split(".")
+                places = [holder] if outer else [_module(parts[: n + 1]) for n in range(len(parts))]
+                for place in places:
+                    if not hasattr(place, alias := old_name.rpartition(".")[2]):
+                        setattr(place, alias, moved)
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         """The folder above a project that is itself a package cannot be listed."""
@@ -103,28 +121,36 @@ class Home:
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             path = os.path.basename(loader.path) in self._names and os.path.realpath(loader.path)
+            if self.rewrites(loader.path) and self.owns(loader.path):
+                tree = rewritten(ast.parse(loader.get_data(loader.path)), stands_alone=True)
+                return compile(tree, loader.path, "exec", dont_inherit=True)
             if path and (path in self._sources or path in self._probes):
                 return self._code(path, self._sources.get(path) or loader.get_source(name) or "")
             return usual(loader, name)
 
         def source_to_code(loader: object, data: Any, path: str, *_: Any, **__: Any) -> Any:
-            if not isinstance(data, bytes):
-                return compile(data, path, "exec", dont_inherit=True)
-            key, began = f"{path} {hashlib.sha1(data).hexdigest()}", time.process_time()
-            if key in self._shelved:
-                return marshal.loads(self._shelved[key])
-            code = compile(data, path, "exec", dont_inherit=True)
-            self._compiled[key] = marshal.dumps(code)
-            self._compiling += time.process_time() - began
-            return code
+            make = functools.partial(compile, data, path, "exec", dont_inherit=True)
+            return self._shelved_or(path, data, make) if isinstance(data, bytes) else make()
 
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
         setattr(SourceFileLoader, "source_to_code", source_to_code)  # noqa: B010
 
     def _code(self, path: str, source: str) -> CodeType:
         linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
-        tree = ast.parse(source, path)
         number, lines = self._probes.get(path, (0, set()))
+        text = f"{number} {sorted(lines)} {source}".encode(errors="replace")
+        return self._shelved_or(path, text, lambda: self._probed(path, source, number, lines))
+
+    def _shelved_or(self, path: str, text: bytes, make: Callable[[], CodeType]) -> CodeType:
+        key, began = f"{path} {hashlib.sha1(text).hexdigest()}", time.process_time()
+        code: CodeType = marshal.loads(self._shelved[key]) if key in self._shelved else make()
+        if key not in self._shelved:
+            self._compiled[key] = marshal.dumps(code)
+            self._compiling += time.process_time() - began
+        return code
+
+    def _probed(self, path: str, source: str, number: int, lines: set[int]) -> CodeType:
+        tree = ast.parse(source, path)
         for node in list(ast.walk(tree)) if lines else ():
             for field in ("body", "orelse", "finalbody"):
                 if isinstance(block := getattr(node, field, None), list):
@@ -155,6 +181,17 @@ def _probed(statement: ast.stmt, lines: set[int], file_number: int) -> list[ast.
         return [statement]
     (probe,) = ast.parse(f"{PROBE}({file_number * PROBES_A_FILE + statement.lineno})").body
     return [ast.increment_lineno(probe, statement.lineno - 1), statement]
+
+
+def _module(parts: list[str]) -> Any:
+    """An empty one, if it is gone."""
+    name = ".".join(parts)
+    with contextlib.suppress(ImportError):
+        return importlib.import_module(name)
+    sys.modules[name] = module = ModuleType(name)
+    if parts[:-1]:
+        setattr(sys.modules[".".join(parts[:-1])], parts[-1], module)
+    return module
 
 
 def _file_of(module: object) -> str:

@@ -6,7 +6,7 @@ import warnings
 from typing import Any, NoReturn
 
 from solidcoder.execution.sandbox.guest import denials, wire
-from solidcoder.project.guest import frameworks, patience, testing
+from solidcoder.project.guest import frameworks, patience, recording, testing
 from solidcoder.project.guest.chance import Chance
 from solidcoder.project.guest.importing import Home
 from solidcoder.project.guest.messages import Loaded
@@ -19,8 +19,9 @@ def run(task: wire.Message) -> int:
     try:
         if task["tests"]:
             _send({"value": Loaded()})
-            wire.receive()
-            _send({"value": testing.run_tests(task, home), "compiled": home.compiled()})
+            name, *arguments = wire.receive()["order"]
+            work: Any = recording.from_tests if name == "record" else testing.run_tests
+            _send({"value": work(task, home, *arguments), "compiled": home.compiled()})
             return 0
         notes = []
         if task["conftest"]:
@@ -45,7 +46,8 @@ def _serve(task: wire.Message, home: Home, chance: Chance | None, notes: list[st
     while True:
         name, *arguments = wire.receive()["order"]
         try:
-            _send({"value": getattr(orders, name)(*arguments)})
+            value = getattr(orders, name)(*arguments)
+            _send({"value": value, "compiled": home.compiled() if name == "try_imports" else ""})
         except BaseException as error:
             _send({"trouble": home.describe(error)})
 

@@ -113,13 +113,49 @@ Look = tuple[str, str, dict[str, Any]]  # see `looks`
 
 
 @dataclass
-class Member:
-    """Something that can be done with a variable."""
+class Parameter:
+    name: str
+    is_required: bool = True
+    by_position: bool = True
+    by_name: bool = True
+    is_typed: bool = False  # its samples are all that its annotation allows
+    samples: list[str] = field(default_factory=list)  # as source
 
-    variable: str
-    name: str  # of a method; `__call__` for a function
-    required: int  # arguments
-    optional: list[str] = field(default_factory=list)
+
+@dataclass
+class Member:
+    """Something that can be called, or read."""
+
+    owner: str  # as source; empty for a function or a class
+    name: str  # or, with no owner, all of its source
+    parameters: list[Parameter] = field(default_factory=list)
+    is_property: bool = False
+    takes_more: bool = False  # by position
+
+
+@dataclass
+class Seed:
+    script: str
+    reached: list[int] = field(default_factory=list)
+    test: str = ""  # that made the call
+
+
+@dataclass
+class Recorded:
+    seeds: list[Seed] = field(default_factory=list)
+    passed: list[str] = field(default_factory=list)  # tests, without their parameters
+    failed: list[str] = field(default_factory=list)  # or files that cannot be collected
+    trouble: str = ""
+
+
+@dataclass
+class Ran:
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int = 0
+    traceback: str = ""
+    evidence: list[dict[str, str]] = field(default_factory=list)
+    is_overtime: bool = False
 
 
 @dataclass

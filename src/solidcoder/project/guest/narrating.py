@@ -14,9 +14,10 @@ import keyword
 import operator
 import random
 import re
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from types import CodeType, FunctionType, GeneratorType
+from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from solidcoder.project import scripts
@@ -44,31 +45,42 @@ class Step:
 
 
 class Narrator:
-    def __init__(self, names: Callable[[], Names]) -> None:
-        self._names = names
-        self._sources: dict[CodeType, str] = {}  # of the functions that were rewritten
+    def __init__(self, names: Callable[[], Names], *, stands_alone: bool = False) -> None:
+        """A script that `stands_alone` holds the code's own functions and classes."""
+        self._names, self._stands_alone = names, stands_alone
+        self._sources: dict[CodeType | type, str] = {}  # of what was rewritten
         self.steps: list[Step] = []
         self._made_by: dict[int, int] = {}  # by an object's id
+        self._users: dict[int, list[int]] = {}
         self._depth = 1  # above 0 within another's code, and while nothing is wanted
+        self._last_step = 0
+        self._writing: set[int] = set()
         self.on_step: Callable[[Step], None] = lambda step: None
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
-        self.steps, self._made_by, self._depth = [], {}, 0
+        self.steps, self._made_by, self._users = [], {}, {}
+        self.resume()
         try:
             yield
         finally:
-            self._depth = 1
+            self.pause()
+
+    def resume(self) -> None:
+        self._depth, self._last_step = 0, len(self.steps) + _MOST_STEPS
+
+    def pause(self) -> None:
+        self._depth = 1
 
     def watched(self, value: Any) -> Any:
         is_data = type(value) in (*CONTAINERS, range) and id(value) not in self._made_by
-        is_idle = self._depth or is_data
+        is_idle = self._depth or is_data or len(self.steps) > self._last_step
         return value if is_idle or issubclass(type(value), random.Random) else _Stand(self, value)
 
     def noting(self, source: str) -> Callable[[Any], Any]:
-        def note(function: Any) -> Any:
-            self._sources[function.__code__] = source
-            return function
+        def note(defined: Any) -> Any:
+            self._sources[_key_of(defined)] = source
+            return defined
 
         return note
 
@@ -83,8 +95,10 @@ class Narrator:
         return self.do(form, work, target, value)
 
     def call(self, function: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if isinstance(function, FunctionType) and function.__code__ in self._sources:
+        if type(function) in (FunctionType, MethodType) and _key_of(function) in self._sources:
             return function(*given, **named)
+        if _expects_an_error(function) and len(given) > 1:
+            return function(given[0], _Stand(self, given[1]), *given[2:], **named)
         if function is getattr and len(given) == 2:
             return getattr(_Stand(self, given[0]), given[1])
         owner = getattr(function, "__self__", None) if inspect.isroutine(function) else None
@@ -108,7 +122,7 @@ class Narrator:
         return iter([*value]) if is_lazy else value
 
     def do(self, form: str, work: Callable[..., Any], *operands: Any, **kind: bool) -> Any:
-        if self._depth or len(self.steps) > _MOST_STEPS or SCALARS.issuperset(map(type, operands)):
+        if self._depth or SCALARS.issuperset(map(type, operands)):
             return work(*operands)
         self._depth += 1
         step = self._step(form, operands, kind)
@@ -128,16 +142,17 @@ class Narrator:
         for operand in operands:
             try:
                 texts.append(self.written(operand))
-            except (Unwritable, RecursionError):
+            except Exception:  # it cannot be written
                 form = ""
         text = form.format(*texts) if form else None
         uses = {int(number) for each in texts for number in _MARK.findall(each)}
         return Step(text if text and len(text) < _LONGEST_STEP else None, uses, **kind)  # type: ignore[arg-type]
 
     def _keep(self, step: Step) -> None:
-        self.steps.append(step)
+        number, result = self._add(step), step.result
+        self._depth += 1
         self.on_step(step)
-        number, result = len(self.steps) - 1, step.result
+        self._depth -= 1
         is_part = step.uses and (step.is_read or (step.text or "").endswith("]"))
         if is_part and type(result) in (list, dict, set):  # to change it is to change its owner
             self._made_by.setdefault(id(result), number)
@@ -147,6 +162,12 @@ class Narrator:
                     self._keep(Step(f"\0{number}\0[{index}]", {number}, item, is_read=True))
         elif self._is_new(result) and step.text:
             self._made_by[id(result)] = number
+
+    def _add(self, step: Step) -> int:
+        self.steps.append(step)
+        for used in step.uses:
+            self._users.setdefault(used, []).append(len(self.steps) - 1)
+        return len(self.steps) - 1
 
     def _is_new(self, value: Any) -> bool:
         is_data = type(value) in SCALARS or type(value) in CONTAINERS
@@ -168,39 +189,57 @@ class Narrator:
             return literal(value, self.written)
         if type(value) is slice:
             return f"slice{self.written((value.start, value.stop, value.step))}"
-        if isinstance(value, FunctionType) and (source := self._sources.get(value.__code__)):
-            return self._function(value, source)
+        if isinstance(value, FunctionType | type) and (source := self._sources.get(_key_of(value))):
+            return self._definition(value, source)
         if type(value) is type(iter([])):
             return f"iter({self.written(rest_of(value))})"
         return self._names().expression(value)
 
-    def _function(self, function: FunctionType, source: str) -> str:
+    def _definition(self, defined: Any, source: str) -> str:
         """With the values of its defaults, and of the variables around it, written in."""
         node: Any = ast.parse(source).body[0]
         node = node.value if isinstance(node, ast.Expr) else node
-        if any(isinstance(each, ast.Nonlocal) for each in ast.walk(node)):
+        if id(defined) in self._writing or any(type(n) is ast.Nonlocal for n in ast.walk(node)):
             raise Unwritable
-        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        outer = {name: cell.cell_contents for name, cell in cells if name != function.__name__}
-        texts = {name: self._shared(name, value) for name, value in outer.items()}
+        self._writing.add(id(defined))
+        try:
+            texts = {n: self._shared(n, v) for n, v in self._outer(defined, node).items()}
+        finally:
+            self._writing.discard(id(defined))
         for each in ast.walk(node):
             if isinstance(each, ast.Name) and each.id in texts:
                 each.id = f"({texts[each.id]})"
-        node.args.defaults = [ast.Name(f"({self.written(v)})") for v in function.__defaults__ or ()]
+        if isinstance(defined, FunctionType):
+            defaults = map(self.written, defined.__defaults__ or ())
+            node.args.defaults = [ast.Name(f"({text})") for text in defaults]
         text = ast.unparse(node)
         if isinstance(node, ast.Lambda):
             return f"({text})"
-        uses = {int(number) for number in _MARK.findall(text)}
-        self._made_by[id(function)] = len(self.steps)
-        self.steps.append(Step(text, uses, function, is_statement=True, name=node.name))
-        return f"\0{len(self.steps) - 1}\0"
+        step = Step(text, _marks_in(text), defined, is_statement=True, name=node.name)
+        self._made_by[id(defined)] = number = self._add(step)
+        return f"\0{number}\0"
+
+    def _outer(self, defined: Any, node: ast.AST) -> dict[str, Any]:
+        outer: dict[str, Any] = {}
+        if self._stands_alone:
+            known = getattr(defined, "__globals__", None) or vars(sys.modules[defined.__module__])
+            own = {getattr(n, "arg", None) for n in ast.walk(node)}
+            own |= {
+                n.id
+                for n in ast.walk(node)
+                if type(getattr(n, "ctx", 0)) is ast.Store and isinstance(n, ast.Name)
+            }
+            outer = {name: known[name] for name in {*scripts.reads(node)} - own if name in known}
+        if isinstance(defined, FunctionType):
+            cells = zip(defined.__code__.co_freevars, defined.__closure__ or (), strict=True)
+            outer |= {name: cell.cell_contents for name, cell in cells}
+        return {name: outer[name] for name in sorted(outer) if name != defined.__name__}
 
     def _shared(self, name: str, value: Any) -> str:
         """A list that a function may change needs a variable."""
         if type(value) in (list, dict, set) and id(value) not in self._made_by:
             text = self.written(value)
-            self._made_by[id(value)] = len(self.steps)
-            self.steps.append(Step(text, set(map(int, _MARK.findall(text))), value, name=name))
+            self._made_by[id(value)] = self._add(Step(text, _marks_in(text), value, name=name))
         return self.written(value)
 
     def variable(self, name: str, value: Any) -> str:
@@ -210,25 +249,28 @@ class Narrator:
             return text
         if type(value) in (tuple, frozenset) or self._names().name_of(value):
             return text
-        self.steps.append(Step(text, set(map(int, _MARK.findall(text))), value, name=name))
-        return f"\0{len(self.steps) - 1}\0"
+        return f"\0{self._add(Step(text, _marks_in(text), value, name=name))}\0"
 
     def needed(self, text: str) -> set[int]:
         """The steps that make what the text uses."""
-        return self._with_sources(set(map(int, _MARK.findall(text))))
+        return self._with_sources(_marks_in(text))
 
     def _with_sources(self, numbers: set[int]) -> set[int]:
-        for number in range(max(numbers, default=-1), -1, -1):
-            numbers |= self.steps[number].uses if number in numbers else set()
+        waiting = [*numbers]
+        for number in waiting:
+            waiting += self.steps[number].uses - numbers
+            numbers |= self.steps[number].uses
         return numbers
 
-    def touching(self, needed: set[int], end: int | None = None) -> list[int]:
-        """The other steps that may have changed those objects."""
-        related, found, size = set(needed), set(), -1
-        while size < (size := len(related)):
-            for number, step in enumerate(self.steps[:end]):
-                if step.text and not step.uses.isdisjoint(related) and number not in needed:
-                    related |= self._with_sources({number})
+    def touching(self, needed: set[int], counts: Callable[[Step], bool] = bool) -> list[int]:
+        """The other steps that may have changed those objects, of those that `counts` takes."""
+        related, found, waiting = set(needed), set(), [*needed]
+        for used in waiting:
+            for number in self._users.get(used, ()):
+                step = self.steps[number]
+                if step.text and number not in related and (step.is_read or counts(step)):
+                    waiting += (new := self._with_sources({number}) - related)
+                    related |= new
                     found |= set() if step.is_read else {number}
         return sorted(found)
 
@@ -261,7 +303,7 @@ class Narrator:
                 spelled[number] = filled(text)
             elif step.is_statement and step.name:
                 spelled[number] = step.name
-                yield filled(text), step
+                yield filled(text), None
             elif number in used:
                 wish = step.name or type(step.result).__name__
                 taken.add(name := scripts.free_name(_WISHES.get(wish, wish), taken))
@@ -274,6 +316,19 @@ class Narrator:
 
 _WISHES = {"list": "items", "tuple": "items", "dict": "table", "set": "members", "str": "text"}
 _WISHES |= {"DataFrame": "frame", "ndarray": "array", "datetime": "moment", "date": "day"}
+
+
+def _key_of(defined: Any) -> Any:
+    return defined if isinstance(defined, type) else getattr(defined, "__code__", None)
+
+
+def _expects_an_error(function: Any) -> bool:
+    is_function = type(function) in (FunctionType, MethodType)
+    return is_function and function.__name__ in ("raises", "assertRaises")
+
+
+def _marks_in(text: str) -> set[int]:
+    return set(map(int, _MARK.findall(text)))
 
 
 def readable(script: str) -> str:

@@ -20,19 +20,10 @@ from solidcoder.project.guest.frameworks import Database
 from solidcoder.project.guest.helpers import collected
 from solidcoder.project.guest.importing import Home
 from solidcoder.project.guest.looks import HANGS, RAISES, REFUSES, Looker, state
-from solidcoder.project.guest.messages import Look, Member, Seen
+from solidcoder.project.guest.messages import Look, Seen
 from solidcoder.project.guest.patience import Overtime, within
 
 PRINTED = "capsys.readouterr().out"
-_OPERATIONS: tuple[str, ...] = (
-    "__call__",
-    "__getitem__",
-    "__setitem__",
-    "__delitem__",
-    "__contains__",
-    "__len__",
-)
-_OPERATIONS += ("__eq__", "__hash__", "__lt__", "__add__", "__or__", "__and__", "__reversed__")
 _LONGEST_SHOWN = 2000
 
 
@@ -101,7 +92,7 @@ class Observer:
             return False
         except BaseException as error:
             self._seen.ends.append(self._failure(error))
-            return not re.match(r"\w+ = |(def|class|import|from) ", line)
+            return not re.match(r"\w+ = |@|(def|class|import|from) ", line)
         return True
 
     def _awaited(self, coroutine: Any, is_shown: bool) -> Look:
@@ -135,30 +126,10 @@ class Observer:
         name = self._names.name_of(kind) or "Exception"
         return REFUSES if is_meant else RAISES, kind.__name__, {name: ("", "", {})}
 
-    def members(self, script: str, seconds: float) -> list[Member]:
-        """What can be done next with the project's objects among a script's variables."""
+    def variables(self, script: str, seconds: float) -> dict[str, Any]:
+        """As it leaves them."""
         self.observe(script, seconds, is_quiet=True)
-        found = []
-        for variable, value in self._variables.items():
-            if inspect.isfunction(value) and self._home.owns(value.__code__.co_filename):
-                found.append(_member(variable, "__call__", value))
-            elif self._home.defines(kind := type(value)):
-                for name in dir(kind):
-                    is_public = name[0] != "_" or name in _OPERATIONS
-                    if is_public and inspect.isfunction(inspect.getattr_static(kind, name)):
-                        found.append(_member(variable, name, getattr(value, name)))
-        return found
-
-
-def _member(variable: str, name: str, function: Any) -> Member:
-    named = [
-        parameter
-        for parameter in inspect.signature(function).parameters.values()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    ]
-    optional = [p for p in named if p.default is not p.empty]
-    keywords = [p.name for p in optional if p.kind is not p.POSITIONAL_ONLY and p.name[0] != "_"]
-    return Member(variable, name, len(named) - len(optional), keywords)
+        return self._variables
 
 
 @functools.lru_cache(maxsize=4096)

@@ -4,16 +4,18 @@ import ast
 import contextlib
 import functools
 import importlib
+import io
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from typing import Any
 
 from solidcoder.core.wording import brief, last_line
-from solidcoder.execution.sandbox.guest import denials, state, values, watch, wire
+from solidcoder.execution.sandbox.guest import denials, loading, state, values, watch, wire
 from solidcoder.execution.sandbox.guest.function import evaluate
 from solidcoder.project import scripts
-from solidcoder.project.guest import auditing, telling
+from solidcoder.project.guest import auditing, recording, telling
 from solidcoder.project.guest.calling import awaited
 from solidcoder.project.guest.cases import Harness
 from solidcoder.project.guest.chance import Chance
@@ -21,6 +23,7 @@ from solidcoder.project.guest.describing import described
 from solidcoder.project.guest.expressions import Names
 from solidcoder.project.guest.frameworks import Database
 from solidcoder.project.guest.importing import Home
+from solidcoder.project.guest.inventing import Inventor
 from solidcoder.project.guest.judging import NOTHING, PATIENCE, TOO_SLOW, Judge, Trial
 from solidcoder.project.guest.messages import (
     Audited,
@@ -28,7 +31,9 @@ from solidcoder.project.guest.messages import (
     Judged,
     Member,
     Miss,
+    Ran,
     Recipe,
+    Recorded,
     Seen,
     Tally,
     Told,
@@ -45,6 +50,7 @@ class Orders:
         self._task, self._home, self._chance = task, home, chance
         self._database = Database()
         self._module = importlib.import_module(task["module"]) if task["module"] else None
+        home.keep_old_names(task["moves"])
         self._seen: set[str] = set()
         self._has_changed = bool
 
@@ -71,6 +77,10 @@ class Orders:
         if self._task["harness"]:
             return self._harness.names
         return Names(vars(self._module)) if self._module else Names()
+
+    @functools.cached_property
+    def _inventor(self) -> Inventor:
+        return Inventor(self._home, self._names)
 
     def _consult(self, recipe: Recipe, expected: str | None, actual: str) -> str:
         script = scripts.tidied(self._teller.script(recipe, telling.LEAST, is_brief=False))
@@ -222,7 +232,51 @@ class Orders:
         return [*self._for_a_moment(seen)]
 
     def members(self, script: str) -> list[Member]:
-        return self._observer.members(script, PATIENCE)
+        """What its calls take, and what can be done next with its variables."""
+        variables = self._observer.variables(script, PATIENCE)
+        names = self._names.for_code(script) | variables
+        return [*within(_ALONE_SECONDS, self._inventor.members, script, names, variables)]
+
+    def entry(self, module: str, qualified: str) -> list[Member]:
+        return [*self._inventor.entry(importlib.import_module(module), qualified)]
+
+    def imports(self, script: str) -> list[str]:
+        """The modules that it names."""
+        return self._names.modules_in(script)
+
+    def try_imports(self, modules: list[str]) -> dict[str, str]:
+        """Why each that cannot be imported cannot."""
+        failures = {}
+        for module in modules:
+            try:
+                importlib.import_module(module)
+            except BaseException as error:
+                failures[module] = self._home.describe(error)
+        return failures
+
+    def record_doctests(self, texts: list[list[Any]], words: list[str], seconds: float) -> Recorded:
+        return recording.from_doctests(self._home, texts, words, seconds)
+
+    def run_script(self, source: str, stdin: str, seconds: float) -> Ran:
+        ran, out, err = Ran(), io.StringIO(), io.StringIO()
+        sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()))
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            try:
+                code = loading.compile_source(source, loading.PROGRAM_FILE)
+                within(seconds, exec, code, loading.new_module("__main__"))
+            except SystemExit as leaving:
+                ran.exit_code = (
+                    leaving.code if isinstance(leaving.code, int) else int(bool(leaving.code))
+                )
+            except BaseException as error:
+                own = "".join(traceback.format_list(loading.frames_in(error, loading.PROGRAM_FILE)))
+                ran.exit_code, ran.traceback = 1, own + self._home.describe(error)
+                ran.evidence, ran.is_overtime = (
+                    [denials.evidence(error)],
+                    isinstance(error, Overtime),
+                )
+        ran.stdout, ran.stderr = out.getvalue(), err.getvalue()
+        return ran
 
     def _for_a_moment(self, results: Iterator[Any]) -> Iterator[Any]:
         deadline = time.monotonic() + _BATCH_SECONDS

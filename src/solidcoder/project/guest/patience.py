@@ -25,6 +25,10 @@ def start() -> None:
     signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
 
 
+def allow(seconds: float | None) -> None:
+    _left[0] = math.inf if seconds is None else seconds
+
+
 def within(seconds: float, work: Callable[..., Any], *arguments: Any) -> Any:
     before, _left[0] = _left[0], seconds + _TICK
     try:

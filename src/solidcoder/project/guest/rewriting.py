@@ -9,8 +9,8 @@ _NODES = {"Mult": "mul", "Div": "truediv", "BitAnd": "and", "BitOr": "or", "BitX
 _NODES |= {"MatMult": "matmul"}
 
 
-def rewritten(tree: ast.Module) -> ast.Module:
-    _Rewriter().visit(tree)
+def rewritten(tree: ast.Module, *, stands_alone: bool = False) -> ast.Module:
+    _Rewriter(stands_alone).visit(tree)
     return ast.fix_missing_locations(tree)
 
 
@@ -21,8 +21,8 @@ def _hook(name: str, *arguments: ast.expr) -> ast.Call:
 class _Rewriter(ast.NodeTransformer):
     """Wraps each operand in a stand-in, whose special methods then tell the narrator."""
 
-    def __init__(self) -> None:
-        self._depth = 0
+    def __init__(self, stands_alone: bool) -> None:
+        self._stands_alone, self._depth = stands_alone, 0
 
     def _leave(self, node: ast.AST) -> ast.AST:
         return node
@@ -30,7 +30,17 @@ class _Rewriter(ast.NodeTransformer):
     visit_arg = visit_match_case = _leave  # an annotation or a pattern must keep its form
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        return node  # its objects are told of from outside, as any other class's
+        """Unless it holds tests, its objects are told of from outside, as any other class's."""
+        names = [
+            node.name,
+            *map(ast.unparse, node.bases),
+            *(getattr(s, "name", "") for s in node.body),
+        ]
+        if self._stands_alone and any("test" in name.lower() for name in names):
+            node.body = [*map(self.visit, node.body)]
+        elif self._stands_alone and not node.decorator_list:
+            node.decorator_list.append(_hook("noting", ast.Constant(ast.unparse(node))))
+        return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.value = node.value and self.visit(node.value)
@@ -40,7 +50,11 @@ class _Rewriter(ast.NodeTransformer):
         return ast.Call(_hook("noting", ast.Constant(ast.unparse(node))), [self._inside(node)], [])
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
-        source = ast.unparse(node) if self._depth and not node.decorator_list else ""
+        is_told = self._depth or (self._stands_alone and not node.name.startswith("test"))
+        source = ast.unparse(node) if is_told and not node.decorator_list else ""
+        for mark in node.decorator_list:  # such as a test's parameters
+            if isinstance(mark, ast.Call):
+                mark.args = [*map(self.visit, mark.args)]
         self._inside(node).decorator_list.append(_hook("noting", ast.Constant(source)))
         return node
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.results import Finding, Result, Verification
+from solidcoder.core.reviews import Review
 from solidcoder.core.usage import Usage
 
 _FINDING_FIELDS: tuple[str, ...] = (
@@ -45,6 +46,20 @@ def verified(found: Verification | None, usage: Usage, error: str | None) -> dic
         "harness": asdict(found.harness) if found and found.harness else None,
         "notes": found.notes if found else [],
         **_fields(found, "best", "pytest_file", "seed", "model", "stopped"),
+        "usage": asdict(usage),
+        "error": error,
+    }
+
+
+def reviewed(found: Review | None, usage: Usage, error: str | None) -> dict[str, Any]:
+    definitions = [asdict(each) for each in found.definitions] if found else []
+    return {
+        "definitions": [
+            {k: v for k, v in each.items() if k != "is_caller"} for each in definitions
+        ],
+        "other_files": found.other_files if found else [],
+        "notes": found.notes if found else [],
+        **_fields(found, "against", "commit", "pytest_file", "seed", "seconds", "model", "stopped"),
         "usage": asdict(usage),
         "error": error,
     }

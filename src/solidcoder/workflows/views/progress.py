@@ -67,6 +67,8 @@ class Progress:
                 self._called(event)
             case events.Searching(cases):
                 self._live.update(self._task, description=f"searching: {count(cases, 'case')}")
+            case events.Working(text):
+                self._live.update(self._task, description=escape(inert(text)))
             case events.Tested() if self._with_verdicts:
                 self._tested(event)
             case events.Examined() if self._with_verdicts:

@@ -1,0 +1,395 @@
+"""Search for scripts on which a change makes two trees differ, with no harness."""
+
+import ast
+import contextlib
+import random
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from solidcoder.core import syntax
+from solidcoder.core.problem import Rules
+from solidcoder.core.reviews import Sort
+from solidcoder.execution.judge.failures import ProgramFailed
+from solidcoder.execution.sandbox.box import Sandbox
+from solidcoder.project import scripts
+from solidcoder.project.differences import Difference, has_returned, is_raised
+from solidcoder.project.guest.looks import DIES, HANGS, RAISES
+from solidcoder.project.guest.messages import Member, Seen
+from solidcoder.project.pairing import Confirmed, Pair
+from solidcoder.project.process import Trouble
+from solidcoder.project.reviewing import shortening
+from solidcoder.project.reviewing.changes import Change, Entry, Place
+from solidcoder.project.reviewing.probes import Probed, Stage
+from solidcoder.project.reviewing.seeding import Seed
+from solidcoder.project.varying import Script, Varier
+
+MOST_CASES = 8000
+_BATCH, _CASES_AFTER_A_FINDING, _CASES_WITH_NO_CORPUS = 100, 2000, 800
+_MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 4, 25
+_MOST_FINDINGS, _TRIES_A_SORT, _MOST_HANGS = 3, 3, 12
+_QUICK, _PROBES_OF_GARBAGE = 0.15, 30
+_MISFITS = ("TypeError", "AttributeError")
+_EVERY = 10_000  # statement
+
+
+@dataclass(frozen=True)
+class Reach:
+    old: frozenset[Place] = frozenset()
+    new: frozenset[Place] = frozenset()
+
+    def __or__(self, other: "Reach") -> "Reach":
+        return Reach(self.old | other.old, self.new | other.new)
+
+    def of(self, change: Change) -> "Reach":
+        """Its changed lines alone."""
+        return Reach(self.old & change.old.changed, self.new & change.new.changed)
+
+    def touches(self, change: Change) -> bool:
+        own = self.of(change)
+        return bool(own.old or own.new) or not (change.old.changed or change.new.changed)
+
+    def within(self, other: "Reach") -> bool:
+        return self.old <= other.old and self.new <= other.new
+
+
+@dataclass(frozen=True)
+class Found:
+    confirmed: Confirmed
+    reach: Reach
+    pinned_by: tuple[str, ...] = ()  # changed tests whose calls differ alike
+
+
+@dataclass
+class Explored:
+    """Of one change."""
+
+    tried: int = 0
+    cases: int = 0  # that reached it, and were compared
+    seeds: int = 0
+    reach: Reach = Reach()  # by those cases
+    by_entry: dict[Entry, int] = field(default_factory=dict)
+    findings: list[Found] = field(default_factory=list)
+    unsteady: int = 0  # differences that did not happen again
+    varies: Difference | None = None  # one of them, on which the old tree's answer stood
+    needs: set[str] = field(default_factory=set)
+    trouble: str = ""
+    is_cut_short: bool = False
+    example: str = ""
+
+    def __add__(self, later: "Explored") -> "Explored":
+        sums = {
+            n: getattr(self, n) + getattr(later, n)
+            for n in ("tried", "cases", "findings", "unsteady")
+        }
+        by_entry = dict(Counter(self.by_entry) + Counter(later.by_entry))
+        reach, needs = self.reach | later.reach, self.needs | later.needs
+        return replace(
+            later,
+            **sums,
+            seeds=self.seeds,
+            reach=reach,
+            needs=needs,
+            by_entry=by_entry,
+            varies=self.varies or later.varies,
+        )
+
+
+@dataclass(frozen=True)
+class Task:
+    change: Change
+    seeds: Sequence[Seed]
+    pins: Sequence[Seed] = ()  # calls that changed tests make
+
+
+@dataclass(frozen=True)
+class Terms:
+    seed: int
+    seconds: float
+    rules: Rules = Rules()  # noqa: RUF009
+    gone: frozenset[str] = frozenset()  # names that only the old tree has
+    most_cases: int = MOST_CASES
+
+
+def explore(
+    sandbox: Sandbox, stage: Stage, every: Sequence[Change], tasks: Sequence[Task], terms: Terms
+) -> list[Explored]:
+    """Whichever task has had the least time goes next. There are probes on `every` change."""
+    deadline, old, new = time.monotonic() + terms.seconds, stage.old(every), stage.new(every)
+    with Pair(sandbox, old.work, new.work, terms.rules) as pair:
+        searches = [_Search(pair, stage, (old, new), task, terms) for task in tasks]
+        spent = dict.fromkeys(searches, 0.0)
+        while spent and time.monotonic() < deadline:
+            search, began = min(spent, key=spent.__getitem__), time.monotonic()
+            try:
+                search.step(deadline)
+            except ProgramFailed as failure:
+                search.explored.trouble, search.is_done = failure.summary, True
+            spent[search] += time.monotonic() - began
+            if search.is_done:
+                del spent[search]
+    return [replace(s.explored, is_cut_short=not s.is_done) for s in searches]
+
+
+class _Search:
+    def __init__(
+        self, pair: Pair, stage: Stage, probed: tuple[Probed, Probed], task: Task, terms: Terms
+    ) -> None:
+        self._pair, self._stage, self._probed, self._task, self._terms = (
+            pair,
+            stage,
+            probed,
+            task,
+            terms,
+        )
+        self._change, self.explored, self.is_done = (
+            task.change,
+            Explored(seeds=len(task.seeds)),
+            False,
+        )
+        self._rng = random.Random(f"{terms.seed} {task.change.name}")
+        self._varier = Varier(self._rng, (), task.change.constants)
+        self._waiting = [Script(scripts.tidied(seed.script)) for seed in task.seeds]
+        self._recorded = {script.text for script in self._waiting}
+        self._waiting += [_with_a_name(script) for script in self._waiting[::4]]
+        self._starts: list[Member] | None = None
+        self._corpus: dict[object, list[Script]] = {}  # by what they did
+        self._aside: list[Script] = []  # that work, and do not reach the change
+        self._seen: set[int] = set()
+        self._asked: set[object] = set()
+        self._suspects: dict[tuple[str, Reach], list[tuple[Script, Difference]]] = {}
+        self._tries: dict[str, int] = {}
+        self._hangs = self._idle = 0
+        self._last_case = terms.most_cases
+
+    def step(self, deadline: float) -> None:
+        if self._starts is None:
+            self._starts = self._begin()
+        batch = {scripts.hoisted(s.text): s for s in self._next()}
+        self._idle = 0 if batch else self._idle + 1
+        for text, old, new in self._pair.observe([*batch], _QUICK):
+            self._count(batch[text], text, old, new)
+            if time.monotonic() > deadline:
+                break
+        self._ask_about_new_scripts()
+        self._corner(deadline)
+        last = self._last_case if self._corpus or self._aside else _CASES_WITH_NO_CORPUS
+        is_full = len(self.explored.findings) >= _MOST_FINDINGS
+        self.is_done = (
+            self.explored.tried >= last or self._idle > 2 or self._hangs > _MOST_HANGS or is_full
+        )
+
+    def _begin(self) -> list[Member]:
+        starts: list[Member] = []
+        for entry in self._change.entries:
+            file, name = entry.was
+            self._varier.wanted.add(name.rpartition(".")[2])
+            try:
+                starts += self._pair.old.ask(
+                    list[Member], "entry", self._stage.modules[file], name, seconds=30
+                )
+            except Trouble as trouble:
+                self.explored.trouble = trouble.summary
+        self._varier.know(starts)
+        for script in self._waiting:
+            self._varier.learn(script.text)
+        return starts
+
+    def _next(self) -> list[Script]:
+        found, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
+        sorts, rng = [*self._corpus.values()], self._rng
+        for _ in range(_BATCH - len(found) if self.explored.tried or not found else 0):
+            way = rng.random()
+            if self._starts and (way < 0.04 or not (sorts or (self._aside and way > 0.4))):
+                found.append(self._first_script(rng.choice(self._starts)))
+            elif self._aside and (way < 0.15 or not sorts):
+                found.append(self._varier.mutated(rng.choice(self._aside)))
+            elif sorts:
+                found.append(self._varier.mutated(rng.choice(rng.choice(sorts))))
+        fresh = {hash(s.text): s for s in found if hash(s.text) not in self._seen}
+        self._seen.update(fresh)
+        return [script for script in fresh.values() if syntax.parse_printable(script.text)]
+
+    def _first_script(self, member: Member) -> Script:
+        call = self._varier.first_call(member)
+        has_members = any("." in entry.was[1] for entry in self._change.entries)
+        is_kept = (
+            has_members or member.name.rpartition(".")[2][:1].isupper() or self._rng.random() < 0.2
+        )
+        return _with_a_name(call) if is_kept and syntax.parse(call.text) else call
+
+    def _reach(self, old: Seen, new: Seen) -> Reach:
+        return Reach(self._probed[0].places(old.reached), self._probed[1].places(new.reached))
+
+    def _difference(self, script: Script, text: str, old: Seen, new: Seen) -> Difference | None:
+        found = self._pair.between(text, old, new, _EVERY * (script.text in self._recorded))
+        if found and is_raised(found.after) and found.after[1] in ("AttributeError", "ImportError"):
+            said = found.detail.rpartition("\n")[2]
+            is_gone = (
+                any(f"'{name}'" in said for name in self._terms.gone) and "File" not in found.detail
+            )
+            return None if is_gone else found
+        is_garbage = (
+            found and script.is_wild and found.before[0] == RAISES and found.before[1] in _MISFITS
+        )
+        return None if is_garbage else found
+
+    def _count(self, script: Script, text: str, old: Seen, new: Seen) -> None:
+        explored, reach, change = self.explored, self._reach(old, new), self._change
+        explored.tried += 1
+        self._hangs += any(end and end[0] in (HANGS, DIES) for end in (*old.ends, *new.ends))
+        if denial := self._pair.old.denial(old.evidence) or self._pair.new.denial(new.evidence):
+            explored.trouble = f"the sandbox denied it something ({denial})"
+            return
+        if found := self._difference(script, text, old, new):
+            alike = [*self._suspects.get((found.cause, reach.of(change)), ()), (script, found)]
+            alike.sort(key=lambda pair: (pair[0].is_wild, len(pair[0].text)))
+            self._suspects[found.cause, reach.of(change)] = alike[:2]
+        if not has_returned(old) or len(old.ends) < len(scripts.statements(text)):
+            if not (found or self._corpus) and reach.touches(change) and len(self._aside) < _A_SORT:
+                self._aside.append(script)  # it may be one argument short of working
+            return
+        if reach.touches(change) and not found:
+            explored.cases += 1
+            explored.reach |= reach
+            explored.needs.update(new.needs)
+            explored.example = explored.example or script.text
+            for entry in (e for e in change.entries if not e.starts or e.starts & reach.new):
+                explored.by_entry[entry] = explored.by_entry.get(entry, 0) + 1
+        self._keep(script, Reach(reach.old & change.old.whole, reach.new & change.new.whole), old)
+
+    def _keep(self, script: Script, reach: Reach, old: Seen) -> None:
+        if not (reach.old or reach.new) and (self._change.old.whole or self._change.new.whole):
+            kept = self._aside
+            room = _MOST_CORPUS // 5
+        else:
+            last = old.ends[-1] or ("", "")
+            sort = (reach, last[0], script.is_wild)
+            if sort not in self._corpus and len(self._corpus) >= _MOST_CORPUS:
+                return
+            kept, room = self._corpus.setdefault(sort, []), _A_SORT
+        if len(kept) < room or (script.text in self._recorded and len(kept) < 8 * room):
+            kept.append(script)
+            if not script.is_wild:
+                self._varier.learn(script.text)
+        elif self._rng.random() < 0.05:  # so that the search drifts
+            kept[self._rng.randrange(len(kept) // 2, len(kept))] = script
+
+    def _ask_about_new_scripts(self) -> None:
+        """What their calls take, and what their objects offer."""
+        for script in [*(s for kept in self._corpus.values() for s in kept[:8]), *self._aside]:
+            if len(self._asked) < _MOST_ASKED and (shape := _shape(script.text)) not in self._asked:
+                self._asked.add(shape)
+                with contextlib.suppress(Trouble):
+                    self._varier.know(self._pair.old.ask(list[Member], "members", script.text))
+
+    def _corner(self, deadline: float) -> None:
+        change, findings = self._change, self.explored.findings
+        ranked = sorted(
+            self._suspects.items(),
+            key=lambda it: (it[1][0][0].is_wild, it[1][0][1].sort.rank, len(it[0][1].new)),
+        )
+        self._suspects = {}
+        for (cause, reach), alike in ranked:
+            known = [
+                each.reach.of(change)
+                for each in findings
+                if each.confirmed.difference.cause == cause
+            ]
+            is_explained = any(each.within(reach) for each in known) or len(known) > 1
+            if is_explained or len(findings) >= _MOST_FINDINGS or time.monotonic() > deadline:
+                continue
+            for script, found in alike[
+                : max(0, _TRIES_A_SORT * (1 + len(known)) - self._tries.get(cause, 0))
+            ]:
+                if script.is_wild and self._is_garbage(script):
+                    continue
+                self._tries[cause] = self._tries.get(cause, 0) + 1
+                if self._confirm(script, found):
+                    break
+
+    def _observed(self, text: str) -> tuple[str, Seen, Seen]:
+        return next(self._pair.observe([scripts.hoisted(text)], _QUICK))
+
+    def _is_garbage(self, script: Script) -> bool:
+        """The old code may take a wrong type only because this case never looks at it."""
+        relatives = {
+            self._varier.with_fuller_values(script.text) for _ in range(_PROBES_OF_GARBAGE)
+        }
+        seen = [old for _, old, _ in self._pair.observe(sorted(relatives), _QUICK)]
+        misfits = sum(
+            any(e and e[0] == RAISES and e[1] in _MISFITS for e in old.ends) for old in seen
+        )
+        return misfits > len(seen) / 5
+
+    def _confirm(self, script: Script, found: Difference) -> bool:
+        def again(text: str) -> Difference | None:
+            now = self._difference(replace(script, text=text), *self._observed(text))
+            return now if now and now.cause == found.cause else None
+
+        if found.after[0] not in (HANGS, DIES):
+            text = shortening.shortest(script.text, lambda smaller: bool(again(smaller)))
+            found = again(text) or found
+            plain = self._difference(script, *self._observed(scripts.tidied(found.script)))
+            found = replace(plain, cause=found.cause) if plain else found
+        modules = self._pair.old.ask(list[str], "imports", found.script)
+        imports = [
+            f"import {name}" for name in modules if all(map(str.isidentifier, name.split(".")))
+        ]
+        confirmed = self._pair.confirm(replace(found, script="\n".join([*imports, found.script])))
+        if isinstance(confirmed, bool):
+            self.explored.unsteady += 1
+            self.explored.varies = self.explored.varies or (found if confirmed else None)
+            return False
+        reach = Reach(
+            self._probed[0].places(confirmed.old_reached), self._probed[1].places(confirmed.reached)
+        )
+        findings = self.explored.findings
+        if all(
+            each.confirmed.difference.script != confirmed.difference.script for each in findings
+        ):
+            findings.append(Found(confirmed, reach, self._pins(found, reach)))
+        if (
+            found.sort is not Sort.REJECTED
+            and reach.touches(self._change)
+            and not findings[-1].pinned_by
+        ):
+            self._last_case = min(self._last_case, self.explored.tried + _CASES_AFTER_A_FINDING)
+        return True
+
+    def _pins(self, found: Difference, reach: Reach) -> tuple[str, ...]:
+        """The changed tests whose own calls differ in the same way, on the same changed lines."""
+        tests, together = [], Reach()
+        for pin in self._task.pins:
+            text, old, new = self._observed(pin.script)
+            theirs = self._pair.between(text, old, new, _EVERY)
+            if (
+                theirs
+                and theirs.cause == found.cause
+                and (own := self._reach(old, new)).touches(self._change)
+            ):
+                tests.append(pin.test)
+                together |= own
+        return tuple(dict.fromkeys(tests)) if reach.of(self._change).within(together) else ()
+
+
+def _with_a_name(script: Script) -> Script:
+    """For what its last line gives, since that may be what is to be called."""
+    *before, last = ast.parse(script.text).body
+    if not isinstance(last, ast.Expr):
+        return script
+    made = getattr(getattr(last.value, "func", None), "attr", "")
+    taken = {*re.findall(r"(?<![\w.])\w+", script.text)}
+    name = scripts.free_name(made if made[:1].isupper() else "made", taken)
+    return replace(script, text=scripts.joined([*before, ast.Assign([ast.Name(name)], last.value)]))
+
+
+def _shape(script: str) -> frozenset[str | None]:
+    tree = ast.parse(script)
+    callees = (ast.unparse(n.func) for n in ast.walk(tree) if isinstance(n, ast.Call))
+    variables = {*map(scripts.assigned, tree.body)}
+    return frozenset(
+        variables | {c for c in callees if c.partition(".")[0] not in variables and "." in c}
+    )
