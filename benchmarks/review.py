@@ -147,8 +147,9 @@ def releases(bugs: list[dict], options: argparse.Namespace) -> None:
     for bug in sorted(largest.values(), key=size)[-5:]:
         git(bug["folder"], "checkout", "-f", "fixed")
         result = review(bug["folder"], "buggy")
+        name = f"{bug['package']} {bug['buggy']} to {bug['fixed']}"
         print(
-            f"{bug['package']} {bug['buggy']} to {bug['fixed']}: {result['summary']}{result['peak_mb']} MB",
+            f"{name}: {result['summary']}{result['peak_mb']} MB",
             flush=True,
         )
         keep(options, f"release-{bug['id']}", result)

@@ -1,6 +1,7 @@
 """From the cases that failed to counterexamples: sorted by cause, shrunk, and seen again alone."""
 
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -42,7 +43,7 @@ def corner(
             paths = [{*each.lines} for each in alike]
         else:
             paths = [set()] * len(alike)
-        guilty = ({*each.judged.lines} - haul.innocent for each in found)
+        guilty = (haul.guilty(each.judged.lines) for each in found)
         return any(path <= {*lines} for path in (*paths, *filter(None, guilty)))
 
     with Process(sandbox, work) as process, contextlib.suppress(Unloadable):
@@ -98,7 +99,7 @@ def _corner(
                 continue
             if level == telling.EVERY_STEP and not _fails(process, script, miss.cause):
                 continue
-            script = _pruned(process, script, miss.cause) if level == telling.EVERY_STEP else script
+            script = _pruned(process, script, miss.cause, level) if is_quick else script
             tried[script] = judged = alone(sandbox, replace(process.work, hash_seed=1), script)
             if judged.cause:
                 return Cornered(judged, recipe[0], _nearby(process, passing)), True
@@ -113,11 +114,13 @@ def _fails(process: Process, script: str, cause: str) -> bool:
     return any(miss.cause == cause for miss in tally.misses)
 
 
-def _pruned(process: Process, script: str, cause: str) -> str:
+def _pruned(process: Process, script: str, cause: str, level: int) -> str:
+    """Of the lines that build the case, it may do without only those that call nothing."""
     lines = scripts.statements(script)
     for index in reversed(range(len(lines) - 1)[-_MOST_PRUNED:]):
         fewer = lines[:index] + lines[index + 1 :]
-        lines = fewer if _fails(process, "\n".join(fewer), cause) else lines
+        may_go = level == telling.EVERY_STEP or not re.search(r"[(=]|^del ", lines[index])
+        lines = fewer if may_go and _fails(process, "\n".join(fewer), cause) else lines
     return scripts.tidied("\n".join(lines))
 
 

@@ -233,7 +233,8 @@ class ComparingHunter(_Hunter):
             unreached_lines=(*sorted(unreached),),
         )
         if not is_checked:
-            found.lax = f"no case that could be compared reached line {min(unreached & must_reach)}, which has changed"
+            line = min(unreached & must_reach)
+            found.lax = f"no case that could be compared reached line {line}, which has changed"
         found.notes += [f"Some cases could not be run: {explored.trouble}."] * bool(
             explored.trouble
         )

@@ -4,7 +4,8 @@ import contextlib
 import random
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from solidcoder.core.wording import brief
@@ -21,7 +22,7 @@ from solidcoder.search.fuzzing.audited import AuditedHarness
 DIED = "died"
 _BATCH = 500
 _MUTANT_SECONDS, _MOST_OVERRUNS, _GENERATIONS = 0.25, 3, 5
-_KEPT_A_CAUSE = 3
+_KEPT_A_CAUSE, _GUILTY = 3, 0.7
 _LEAST_COLD, _MOST_COLD, _COLD_SECONDS = 3, 100, 3.0
 _KEEPS_STATE = (
     "It keeps state between calls, so only cases that ran in a process of their own count."
@@ -48,7 +49,8 @@ class Haul:
     pinned: set[int] = field(default_factory=set)
     broke: set[int] = field(default_factory=set)
     reached: set[int] = field(default_factory=set)
-    innocent: set[int] = field(default_factory=set)
+    passes: Counter[int] = field(default_factory=Counter)  # by line
+    fails: Counter[int] = field(default_factory=Counter)
     notes: set[str] = field(default_factory=set)
     misses: list[tuple[Recipe, Miss]] = field(default_factory=list)  # the smallest of each sort
     failures: int = 0
@@ -62,10 +64,18 @@ class Haul:
     waves_done: int = 0
     seconds: float = 0.0  # without the import
 
+    def guilty(self, lines: Iterable[int]) -> set[int]:
+        """Those of the lines on which cases fail most often, if that is most of the time."""
+        rates = {
+            n: self.fails[n] / (self.fails[n] + self.passes[n]) for n in lines if self.fails[n]
+        }
+        least = max(*rates.values(), _GUILTY, 1.1 * self.failures / max(len(self.ran), 1))
+        return {line for line, rate in rates.items() if rate >= min(least, 1)}
+
     def add(self, other: "Haul") -> None:
         for name, value in vars(other).items():
             own = getattr(self, name)
-            is_summed = isinstance(value, list) or name in ("failures", "crashes")
+            is_summed = isinstance(value, list | Counter) or name in ("failures", "crashes")
             merged = (
                 own | value
                 if isinstance(value, set)
@@ -164,7 +174,7 @@ class _Hunter:
         haul, is_mutant = self.haul, batch[0][0] == "written"
         misses = [(batch[m.index], m) for m in tally.misses if 0 <= m.index < len(batch)]
         misses = [(recipe, miss) for recipe, miss in misses if not self._only_noted(recipe, miss)]
-        for name in ("ran", "checked", "doubted", "pinned", "reached", "innocent", "notes"):
+        for name in ("ran", "checked", "doubted", "pinned", "reached", "passes", "notes"):
             getattr(haul, name).update(getattr(tally, name))
         if not is_mutant:  # a mutant may ask `run` for what it has never heard of
             haul.broke.update(tally.broke)
@@ -172,6 +182,7 @@ class _Hunter:
             haul.broke_in = haul.broke_in or tally.broke_in
         haul.slip = haul.slip or tally.slip
         haul.failures += len(misses)
+        haul.fails.update(line for _, miss in misses for line in miss.lines)
         haul.crashes += sum(miss.cause.startswith("crash") for _, miss in misses)
         sorts: dict[object, list[tuple[Recipe, Miss]]] = {}
         for recipe, miss in sorted(haul.misses + misses, key=lambda pair: pair[1].weight):

@@ -1,5 +1,6 @@
 """Run the same scripts on two trees, and make sure of each difference."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,6 +16,7 @@ from solidcoder.project.process import SPARE_SECONDS, Process, Unloadable, Work
 
 QUICK = 0.5  # seconds for a statement, until a hang is to be confirmed
 _BATCH = 50
+_HAD_ADDRESS = re.compile(r"<function |<[\w.]+ object>")  # which no test can repeat
 _A_YEAR = 366 * 86_400 + 4321
 
 
@@ -111,7 +113,13 @@ class Pair:
         found = replace(found, detail=new.traceback if found.after[0].startswith("!") else "")
         if "dice" in old.needs + new.needs and "random.seed(0)" not in found.script:
             found = replace(found, script=f"import random\nrandom.seed(0)\n{found.script}")
-        test = found.test if "clock" not in old.needs or self._is_timeless(found) else ""
+        is_steady = "clock" not in old.needs or self._is_timeless(found)
+        test = (
+            found.test
+            if is_steady
+            and not (found.before[0] == "=str" and _HAD_ADDRESS.search(found.before[1]))
+            else ""
+        )
         return Confirmed(
             found, test, "database" in old.needs, frozenset(new.reached), frozenset(old.reached)
         )

@@ -5,6 +5,7 @@ Confined processes use them too, so they need no more than Python 3.10.
 
 import ast
 import copy
+import functools
 import keyword
 import re
 from collections import Counter
@@ -12,6 +13,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 _LONGEST_LINE = 88
+_LINES_REMEMBERED = 4096  # a script and its variants share most of theirs
 _STATEMENT = re.compile(r"(?m)^(?:@.*\n)*\S.*(?:\n+(?:[ \t]|(?:else|elif|except|finally)\b).*)*")
 
 
@@ -25,7 +27,9 @@ def normalized(script: str) -> str:
 
 
 def joined(body: list[ast.stmt]) -> str:
-    return "\n".join(ast.unparse(ast.fix_missing_locations(statement)) for statement in body)
+    for statement in body:
+        vars(statement).setdefault("lineno", 1)  # which `unparse` asks of an assignment
+    return "\n".join(map(ast.unparse, body))
 
 
 def assigned(statement: ast.stmt) -> str | None:
@@ -37,6 +41,11 @@ def assigned(statement: ast.stmt) -> str | None:
         ):
             return name
     return None
+
+
+@functools.lru_cache(maxsize=_LINES_REMEMBERED)
+def variable_of(line: str) -> str | None:
+    return assigned(ast.parse(line).body[0])
 
 
 def reads(node: ast.AST) -> list[str]:
@@ -57,23 +66,33 @@ def replaced(tree: Any, old: ast.AST, new: ast.AST) -> Any:
 
 def hoisted(script: str) -> str:
     """With a variable for each argument that a call could change, so that it can be looked at."""
-    body, done = ast.parse(script).body, list[ast.stmt]()
-    taken = {name for s in body for name in (*reads(s), assigned(s) or "")}
-    for statement in body:
-        call: Any = statement.value if isinstance(statement, ast.Expr) else None
-        places: list[tuple[Any, Any]] = (
-            [(call.args, n) for n in range(len(call.args))] if isinstance(call, ast.Call) else []
-        )
-        places += [(vars(keyword), "value") for keyword in getattr(call, "keywords", ())]
-        if isinstance(getattr(call, "func", None), ast.Attribute):
-            places.insert(0, (vars(call.func), "value"))
-        for holder, key in places:
-            if wish := _name_for(holder[key]):
-                taken.add(name := free_name(wish, taken))
-                done.append(ast.Assign([ast.Name(name, ast.Store())], holder[key]))
-                holder[key] = ast.Name(name, ast.Load())
-        done.append(statement)
-    return joined(done)
+    taken, done = {*re.findall(r"(?<![\w.])\w+", script)}, []
+    for line in statements(script):
+        line, values = _with_gaps(line)
+        for wish, value in values:
+            taken.add(name := free_name(wish, taken))
+            done.append(f"{name} = {value}")
+            line = line.replace("\0", name, 1)
+        done.append(line)
+    return "\n".join(done)
+
+
+@functools.lru_cache(maxsize=_LINES_REMEMBERED)
+def _with_gaps(line: str) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """And for each gap a name, and what stood there."""
+    (statement,) = ast.parse(line).body
+    call, values = statement.value if isinstance(statement, ast.Expr) else None, []
+    if not isinstance(call, ast.Call):
+        return line, ()
+    places: list[tuple[Any, Any]] = [(vars(call.func), "value")] * isinstance(
+        call.func, ast.Attribute
+    )
+    places += [(call.args, index) for index in range(len(call.args))]
+    for holder, key in places + [(vars(named), "value") for named in call.keywords]:
+        if wish := _name_for(holder[key]):
+            values.append((wish, ast.unparse(holder[key])))
+            holder[key] = ast.Name("\0")
+    return ast.unparse(statement) if values else line, tuple(values)
 
 
 def _name_for(node: ast.AST) -> str | None:

@@ -1,12 +1,14 @@
 """New scripts from known ones: other arguments, more calls, fewer."""
 
 import ast
-import contextlib
+import functools
 import random
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from solidcoder.core import syntax
 from solidcoder.project import scripts
 from solidcoder.project.guest.messages import Member, Parameter
 from solidcoder.project.literals import ABSENT, Literals, value_of
@@ -27,6 +29,7 @@ _FORMS |= {f"__{name}__": f"{{on}} {sign} {{last}}" for name, sign in _SIGNS.ite
 _FORMS |= {f"__r{name}__": f"{{last}} {sign} {{on}}" for name, sign in _SIGNS.items()}
 _MOST_CALLS, _MOST_STATEMENTS, _LONGEST = 6, 25, 3000
 _MOST_KEPT = 40
+_DEFINES = re.compile(r"@|(def|class|async|import|from) ")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ class _Slot:
         found: ast.expr = self.holder[self.key]
         return found
 
+    def put(self, text: str) -> None:
+        self.holder[self.key] = syntax.expression(text) or self.node
+
 
 class Varier:
     def __init__(
@@ -62,8 +68,9 @@ class Varier:
         """Its material is the `known` scripts, the `constants`, and the literals in `text`."""
         self._rng, self._members = rng, dict[str, Member]()
         self._arguments: dict[tuple[str, object], list[str]] = {}
+        self._uses: dict[str, list[str]] = {}  # lines that use one variable, by its name
         self._literals = Literals(rng, constants, text)
-        self._is_wild = False
+        self._is_wild, self._learnt = False, set[str]()
         self.wanted: set[str] = set()  # the members that inserted calls should favour
         for script in known:
             self.learn(script)
@@ -72,82 +79,75 @@ class Varier:
         self._members |= {f"{m.owner}.{m.name}".lstrip("."): m for m in members}
 
     def learn(self, script: str) -> None:
-        for slot in self._slots(ast.parse(script).body):
-            self._literals.add(value_of(slot.node))
-            kept = self._arguments.setdefault(slot.name, []) if slot.name else None
-            if (
-                kept is not None
-                and len(kept) < _MOST_KEPT
-                and (text := ast.unparse(slot.node)) not in kept
-            ):
-                kept.append(text)
+        variables = {*filter(None, map(scripts.variable_of, scripts.statements(script)))}
+        for line in (line for line in scripts.statements(script) if line not in self._learnt):
+            self._learnt.add(line)
+            used = {*scripts.reads(_parsed(line))} & variables
+            if len(used) == 1 and not scripts.variable_of(line):
+                uses = self._uses.setdefault(used.pop(), [])
+                uses += [line] * (len(uses) < _MOST_KEPT)
+            for slot in self._slots(_parsed(line)):
+                self._literals.add(value_of(slot.node))
+                kept = self._arguments.setdefault(slot.name, []) if slot.name else None
+                if kept is not None and len(kept) < _MOST_KEPT:
+                    kept += {ast.unparse(slot.node)} - {*kept}
 
     def with_other_argument(self, script: str) -> str:
         """Only a plain argument of its last call: `valid` may not look inside an object."""
-        body = ast.parse(script).body
-        call: Any = getattr(body[-1], "value", None)
+        *before, last = scripts.statements(script)
+        call = getattr(statement := _parsed(last), "value", None)
         given = [*getattr(call, "args", ()), *(k.value for k in getattr(call, "keywords", ()))]
-        plain = [
-            s for s in self._slots(body[-1:]) if s.node in given and value_of(s.node) is not ABSENT
-        ]
+        slots = (slot for slot in self._slots(statement) if slot.node in given)
+        plain = [slot for slot in slots if value_of(slot.node) is not ABSENT]
         for slot in self._rng.sample(plain, bool(plain)):
-            slot.holder[slot.key] = ast.Name(self._literals.near(value_of(slot.node)))
-        return scripts.joined(body)
+            slot.put(self._literals.near(value_of(slot.node)))
+        return "\n".join([*before, ast.unparse(statement)])
 
     def with_fuller_values(self, script: str) -> str:
         """Each of the same type, and none empty or zero."""
         body = ast.parse(script).body
-        for slot in [*self._slots(body)]:
+        for slot in [slot for statement in body for slot in self._slots(statement)]:
             value = value_of(slot.node)
-            if (
-                value is not ABSENT
-                and value is not None
-                and (not value or self._rng.random() < 0.3)
-            ):
-                text = self._literals.like(value)
-                slot.holder[slot.key] = (
-                    ast.parse(text, mode="eval").body if value_of(text) else slot.node
-                )
+            is_due = value not in (ABSENT, None) and (not value or self._rng.random() < 0.3)
+            if is_due and value_of(text := self._literals.like(value)):
+                slot.put(text)
         return scripts.joined(body)
 
     def with_more_calls(self, script: str) -> str:
-        body = ast.parse(script).body
+        lines = scripts.statements(script)
         for _ in range(self._rng.randint(1, _MOST_CALLS)):
-            self._insert_call(body, len(body))
-        return scripts.joined(body)
+            self._insert_call(lines, len(lines))
+        return "\n".join(lines)
 
     def first_call(self, member: Member) -> Script:
-        self._is_wild, body = False, list[ast.stmt]()
-        call = self._call(member, body)
-        return Script(call, self._is_wild)
+        self._is_wild = False
+        return Script(self._call(member, []) or "None", self._is_wild)
 
     def mutated(self, script: Script) -> Script:
-        body, self._is_wild = ast.parse(script.text).body, script.is_wild
+        lines, self._is_wild = scripts.statements(script.text), script.is_wild
         ways = (self._change_value, self._change_arguments, self._insert_call, self._change_order)
-        has_objects = any(map(scripts.assigned, body))
-        weights = (10, 3, 5, 2) if has_objects else (10, 3, 0.5, 0)
+        weights = (10, 3, 6, 3) if any(map(scripts.variable_of, lines)) else (10, 3, 0, 0)
         for way in self._rng.choices(ways, weights, k=self._rng.choice((1, 1, 1, 2, 2, 3, 4))):
-            way(body)
-        text = scripts.joined(body)
+            way(lines)
+        text = "\n".join(lines)
         return Script(text, self._is_wild) if len(text) < _LONGEST else script
 
-    def _slots(self, body: Sequence[ast.stmt]) -> Iterator[_Slot]:
-        for statement in body:
-            for node in scripts.eager(statement):
-                if isinstance(node, ast.Assign):
-                    yield from self._within(_Slot(vars(node), "value"), is_whole=False)
-                elif isinstance(node, ast.Call) and value_of(node) is ABSENT:
-                    yield from self._of_call(node)
-                elif isinstance(node, ast.Subscript):
-                    yield from self._within(_Slot(vars(node), "slice"))
-                elif isinstance(node, ast.BinOp | ast.Compare):
-                    right = (
-                        (vars(node), "right")
-                        if isinstance(node, ast.BinOp)
-                        else (node.comparators, 0)
-                    )
-                    for holder, key in ((vars(node), "left"), right):
-                        yield from self._within(_Slot(holder, key), is_whole=False)
+    def _slots(self, statement: ast.stmt) -> Iterator[_Slot]:
+        for node in scripts.eager(statement):
+            if isinstance(node, ast.Lambda | ast.FunctionDef):
+                yield from _numbers_in(node)
+            elif isinstance(node, ast.Assign):
+                yield from self._within(_Slot(vars(node), "value"), is_whole=False)
+            elif isinstance(node, ast.Call) and value_of(node) is ABSENT:
+                yield from self._of_call(node)
+            elif isinstance(node, ast.Subscript):
+                yield from self._within(_Slot(vars(node), "slice"))
+            elif isinstance(node, ast.BinOp | ast.Compare):
+                right = (
+                    (vars(node), "right") if isinstance(node, ast.BinOp) else (node.comparators, 0)
+                )
+                for holder, key in ((vars(node), "left"), right):
+                    yield from self._within(_Slot(holder, key), is_whole=False)
 
     def _of_call(self, call: ast.Call) -> Iterator[_Slot]:
         callee = ast.unparse(call.func)
@@ -175,37 +175,40 @@ class Varier:
             for index in (n for n, item in enumerate(items[:30]) if item):
                 yield from self._within(_Slot(items, index, None, slot.is_typed))
 
-    def _change_value(self, body: list[ast.stmt]) -> None:
-        index = self._rng.choice((len(body) - 1, self._rng.randrange(len(body))))
-        slots = [*self._slots(body[index : index + 1])] or [*self._slots(body)]
-        if not slots:
+    def _some_line(self, lines: list[str]) -> int:
+        """Often the last."""
+        plain = [n for n, line in enumerate(lines) if not line.startswith("class ")] or [0]
+        return self._rng.choice((plain[-1], self._rng.choice(plain)))
+
+    def _change_value(self, lines: list[str], index: int | None = None) -> None:
+        index = self._some_line(lines) if index is None else index
+        if not (slots := [*self._slots(statement := _parsed(lines[index]))]):
             return
         slot = self._rng.choice([s for s in slots if s.name] * 2 + slots)
         value, way, rng = value_of(slot.node), self._rng.random(), self._rng
         items = getattr(slot.node, "elts", None)
         if value is not ABSENT and value is not None and way < 0.7:
-            text = self._literals.like(value)
+            slot.put(self._literals.like(value))
         elif items and way < 0.6:  # of objects
             items[:] = rng.choice(
                 ([], items[:1], items[1:], items[::-1], [*items, rng.choice(items)])
             )
-            text = ast.unparse(slot.node)
         elif way < 0.9 or slot.is_typed:
-            text = self._argument(slot.parameter, slot.name, body[:index], slot.node)
+            slot.put(self._argument(slot.parameter, slot.name, lines[:index], slot.node))
         else:
-            text, self._is_wild = self._literals.unlike(value), True
-        with contextlib.suppress(SyntaxError, ValueError):
-            slot.holder[slot.key] = ast.parse(text, mode="eval").body
+            self._is_wild = True
+            slot.put(self._literals.unlike(value))
+        lines[index] = ast.unparse(statement)
 
     def _argument(
         self,
         parameter: Parameter | None,
         name: tuple[str, object] | None,
-        before: Sequence[ast.stmt],
+        before: Sequence[str],
         present: ast.expr | None = None,
     ) -> str:
         """From its annotation, from other calls, or else from what the script has."""
-        rng, variables = self._rng, [*filter(None, map(scripts.assigned, before))]
+        rng, variables = self._rng, [*filter(None, map(scripts.variable_of, before))]
         seen = [*self._arguments.get(name, ())] if name else []
         seen += self._arguments.get((name[0], parameter.name), ()) if name and parameter else ()
         seen = [
@@ -217,7 +220,7 @@ class Varier:
         is_typed = bool(parameter and parameter.is_typed)
         if known and rng.random() < (0.75 if is_typed else 0.55):
             return str(rng.choice(known))
-        own = [value for s in self._slots(before) if (value := value_of(s.node)) is not ABSENT]
+        own = [value for line in before for value in _values_in(line)]
         models = [value for text in known if (value := value_of(text)) is not ABSENT]
         if present is not None and value_of(present) not in (ABSENT, None):
             models.append(value_of(present))
@@ -239,15 +242,14 @@ class Varier:
             return self._literals.written(value) if way < 0.6 else self._literals.like(value)
         return self._literals.unlike(ABSENT)
 
-    def _change_arguments(self, body: list[ast.stmt]) -> None:
+    def _change_arguments(self, lines: list[str]) -> None:
         """Add an optional one, or leave one out."""
-        calls = [
-            (n, c) for n, s in enumerate(body) for c in scripts.eager(s) if isinstance(c, ast.Call)
-        ]
-        known = [(n, c, m) for n, c in calls if (m := self._members.get(ast.unparse(c.func)))]
+        statement = _parsed(lines[index := self._some_line(lines)])
+        calls = (node for node in scripts.eager(statement) if isinstance(node, ast.Call))
+        known = [(call, m) for call in calls if (m := self._members.get(ast.unparse(call.func)))]
         if not known:
             return
-        index, call, member = self._rng.choice([*known, known[-1]])
+        call, member = self._rng.choice([*known, known[0]])
         name, given = member.name.rpartition(".")[2], {keyword.arg for keyword in call.keywords}
         later = [
             p for n, p in enumerate(member.parameters) if n >= len(call.args) or not p.by_position
@@ -259,67 +261,85 @@ class Varier:
             for p in (*later, *map(Parameter, sorted(others)))
             if p.by_name and p.name not in given
         ]
-        with contextlib.suppress(SyntaxError, ValueError):
-            if absent and self._rng.random() < 0.75:
-                parameter = self._rng.choice(absent)
-                text = self._argument(parameter, (name, parameter.name), body[:index])
-                call.keywords.append(ast.keyword(parameter.name, ast.parse(text, mode="eval").body))
-            elif member.takes_more and self._rng.random() < 0.6:
-                text = self._argument(None, (name, max(len(call.args) - 1, 0)), body[:index])
-                call.args.append(ast.parse(text, mode="eval").body)
-            elif call.keywords:
-                del call.keywords[self._rng.randrange(len(call.keywords))]
-            elif len(call.args) > sum(parameter.is_required for parameter in member.parameters):
-                call.args.pop()
+        if absent and self._rng.random() < 0.75:
+            parameter = self._rng.choice(absent)
+            text = self._argument(parameter, (name, parameter.name), lines[:index])
+            call.keywords.append(ast.keyword(parameter.name, ast.Name(f"({text})")))
+        elif member.takes_more and self._rng.random() < 0.6:
+            text = self._argument(None, (name, max(len(call.args) - 1, 0)), lines[:index])
+            call.args.append(ast.Name(f"({text})"))
+        elif call.keywords:
+            del call.keywords[self._rng.randrange(len(call.keywords))]
+        elif len(call.args) > sum(parameter.is_required for parameter in member.parameters):
+            call.args.pop()
+        lines[index] = _one_line(ast.unparse(statement)) or lines[index]
 
-    def _insert_call(self, body: list[ast.stmt], at: int | None = None) -> None:
-        at = (
-            self._rng.choice((len(body), len(body), self._rng.randint(1, len(body))))
-            if at is None
-            else at
-        )
-        variables = {*map(scripts.assigned, body[:at])}
+    def _insert_call(self, lines: list[str], at: int | None = None) -> None:
+        at = self._rng.choice((len(lines), self._rng.randint(1, len(lines)))) if at is None else at
+        variables = {*map(scripts.variable_of, lines[:at])}
         members = [member for member in self._members.values() if member.owner in variables]
         wanted = [member for member in members if member.name in self.wanted]
-        if members and len(body) < _MOST_STATEMENTS:
+        known = [
+            line for name in sorted(filter(None, variables)) for line in self._uses.get(name, ())
+        ]
+        if known and len(lines) < _MOST_STATEMENTS and self._rng.random() < 0.35:
+            lines.insert(at, self._rng.choice(known))
+            if self._rng.random() < 0.5:
+                self._change_value(lines, at)
+        elif members and len(lines) < _MOST_STATEMENTS:
             member = self._rng.choice(wanted if wanted and self._rng.random() < 0.45 else members)
-            with contextlib.suppress(SyntaxError, ValueError):  # a process may name any member
-                body[at:at] = ast.parse(self._call(member, body[:at])).body[:1]
+            lines[at:at] = filter(None, [self._call(member, lines[:at])])
 
-    def _call(self, member: Member, before: Sequence[ast.stmt]) -> str:
+    def _call(self, member: Member, before: Sequence[str]) -> str | None:
         name, given = member.name.rpartition(".")[2], []
         if member.is_property:
-            return f"{member.owner}.{member.name}".lstrip(".")
+            return _one_line(f"{member.owner}.{member.name}".lstrip("."))
         for index, parameter in enumerate(member.parameters):
-            if parameter.is_required or (
-                parameter.by_name and name not in _FORMS and self._rng.random() < 0.2
-            ):
+            may_be_added = parameter.by_name and name not in _FORMS and self._rng.random() < 0.2
+            if parameter.is_required or may_be_added:
                 text = self._argument(parameter, (name, index), before)
                 is_bare = parameter.is_required and parameter.by_position
                 given.append(f"({text})" if is_bare else f"{parameter.name}=({text})")
-        for index in range(
-            self._rng.randint(0, 2) * (member.takes_more and "=" not in "".join(given))
-        ):
+        is_open = member.takes_more and all(text[0] == "(" for text in given)
+        for index in range(self._rng.randint(0, 2) * is_open):
             given.append(f"({self._argument(None, (name, index), before)})")
-        ends = {
-            "first": (given or ["0"])[0],
-            "last": (given or [member.owner])[-1],
-            "all": ", ".join(given),
-        }
-        usual = "{on}.{name}({all})" if member.owner else "{name}({all})"
-        return _FORMS.get(member.name, usual).format(on=member.owner, name=member.name, **ends)
+        ends = {"first": (given or ["0"])[0], "last": (given or [member.owner])[-1]}
+        form = _FORMS.get(member.name, "{on}.{name}({all})" if member.owner else "{name}({all})")
+        return _one_line(
+            form.format(on=member.owner, name=member.name, all=", ".join(given), **ends)
+        )
 
-    def _change_order(self, body: list[ast.stmt]) -> None:
+    def _change_order(self, lines: list[str]) -> None:
         """Drop a call, or make it again."""
-        calls = [index for index, statement in enumerate(body) if not scripts.assigned(statement)]
-        if not calls:
+        if not (calls := [n for n, line in enumerate(lines) if not scripts.variable_of(line)]):
             return
         index = self._rng.choice(calls)
         if len(calls) > 1 and self._rng.random() < 0.4:
-            del body[index]
-        elif len(body) < _MOST_STATEMENTS:
-            body.insert(
-                self._rng.randint(index, len(body)), ast.parse(ast.unparse(body[index])).body[0]
-            )
-            if self._rng.random() < 0.7:
-                self._change_value(body)
+            del lines[index]
+        elif len(lines) < _MOST_STATEMENTS:
+            lines.insert(at := self._rng.randint(index, len(lines)), lines[index])
+            if self._rng.random() < 0.6:
+                self._change_value(lines, at)
+
+
+def _numbers_in(function: ast.AST) -> Iterator[_Slot]:
+    for node in ast.walk(function):
+        for field in ("left", "right", "body", "value"):
+            if type(getattr(getattr(node, field, None), "value", None)) in (int, float):
+                yield _Slot(vars(node), field, is_typed=True)
+
+
+def _parsed(line: str) -> ast.stmt:
+    return ast.parse(line).body[0]
+
+
+def _one_line(text: str) -> str | None:
+    """None if it is no statement: a process may give any text as a name or a sample."""
+    body = syntax.statements(text)
+    return ast.unparse(body[0]) if len(body) == 1 else None
+
+
+@functools.lru_cache(maxsize=4096)
+def _values_in(line: str) -> list[Any]:
+    nodes = () if _DEFINES.match(line) else scripts.eager(_parsed(line))
+    return [value for node in nodes if (value := value_of(node)) is not ABSENT][:30]

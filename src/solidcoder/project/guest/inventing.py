@@ -52,6 +52,8 @@ _BY_TYPE = {
 }
 _FUNCTIONS = (
     "lambda *given: given[0]",
+    "lambda *given: given[-1]",
+    "lambda *given: given[len(given) // 2]",
     "lambda *_: True",
     "lambda *_: 0",
     "lambda *given: len(str(given))",

@@ -21,7 +21,7 @@ from solidcoder.project.guest.messages import Look
 
 SCALARS = {type(None), bool, int, float, complex, str, bytes}
 CONTAINERS = (list, tuple, dict, set, frozenset)
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+|\b0x[0-9a-f]{10,}\b")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 RAISES, REFUSES, HANGS, DIES = "!raises", "!refuses", "!hangs", "!dies"  # in place of a type
 PLAIN = "="  # before the type of a value whose text is its literal
 MOST_ITEMS = 1000
@@ -53,7 +53,7 @@ class Looker:
     def _look(self, value: Any) -> Look:
         kind, text = type(value), plain_text(value)
         if text is not None and len(text) <= (_LONGEST_TEXT if kind in SCALARS else _LONGEST_WHOLE):
-            return PLAIN + kind.__name__, text, {}
+            return PLAIN + kind.__name__, ADDRESS.sub("", text) if "0x" in text else text, {}
         self._room -= 1
         if id(value) in self._inside:
             return "cycle", "...", {}

@@ -15,7 +15,7 @@ from solidcoder.project.guest.orders import Orders
 
 def run(task: wire.Message) -> int:
     home = Home(task)
-    chance = Chance(task["clock"]) if task["clock"] else None
+    chance = Chance(task["clock"], home.owns) if task["clock"] else None
     try:
         if task["tests"]:
             _send({"value": Loaded()})

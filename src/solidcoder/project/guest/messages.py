@@ -57,7 +57,7 @@ class Tally:
     misses: list[Miss] = field(default_factory=list)
     weights: list[int] = field(default_factory=list)  # of each that was sent; 0 if it did not run
     reached: list[int] = field(default_factory=list)
-    innocent: list[int] = field(default_factory=list)  # reached by a case that passed
+    passes: dict[int, int] = field(default_factory=dict)  # how many that passed reached each line
     notes: list[str] = field(default_factory=list)
 
 

@@ -8,6 +8,7 @@ import io
 import sys
 import time
 import traceback
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -137,7 +138,7 @@ class Orders:
 
     def try_cases(self, recipes: list[Recipe], seconds: float, is_fresh: bool = True) -> Tally:
         """As many as fit in a moment. With `is_fresh`, a case that has run before is skipped."""
-        tally, judge, reached, innocent = Tally(), self._judge, set[int](), set[int]()
+        tally, judge, reached, passes = Tally(), self._judge, set[int](), Counter[int]()
         deadline = time.monotonic() + _BATCH_SECONDS
         judge.patience = PATIENCE if recipes[0][0] != "largest" else _ALONE_SECONDS
         if len(self._seen) > _MOST_REMEMBERED:
@@ -151,14 +152,14 @@ class Orders:
             if trial.is_ready:
                 self._count(tally, index, trial)
                 reached.update(trial.lines)
-                innocent.update(() if trial.cause else trial.lines)
+                passes.update(() if trial.cause else trial.lines)
                 tally.seconds = trial.seconds
             elif recipe[0] == "largest":
                 why = self._home.describe(trial.error) if trial.error else "it is not valid"
                 tally.notes.append(f"The largest case could not be used: {last_line(why)}.")
             if trial.cause == TOO_SLOW or time.monotonic() > deadline:
                 break
-        tally.reached, tally.innocent = [*reached], [*innocent]
+        tally.reached, tally.passes = [*reached], passes
         tally.notes += judge.notes
         return tally
 

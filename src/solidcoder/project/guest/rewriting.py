@@ -1,6 +1,7 @@
 """Rewrite code so that each call, attribute, index and operator goes through a `Narrator`."""
 
 import ast
+import re
 from typing import Any
 
 HOOK = "__narrator__"
@@ -31,12 +32,9 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         """Unless it holds tests, its objects are told of from outside, as any other class's."""
-        names = [
-            node.name,
-            *map(ast.unparse, node.bases),
-            *(getattr(s, "name", "") for s in node.body),
-        ]
-        if self._stands_alone and any("test" in name.lower() for name in names):
+        names = [node.name, *(getattr(member, "name", "") for member in node.body)]
+        has_tests = any(re.match(r"(?i)test|setup", name) for name in names)
+        if self._stands_alone and (has_tests or "TestCase" in ast.unparse(ast.Tuple(node.bases))):
             node.body = [*map(self.visit, node.body)]
         elif self._stands_alone and not node.decorator_list:
             node.decorator_list.append(_hook("noting", ast.Constant(ast.unparse(node))))

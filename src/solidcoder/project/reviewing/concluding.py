@@ -35,7 +35,7 @@ def findings_of(reviewer: Reviewer) -> dict[Change, list[Found]]:
         )
         for owner in () if is_known else owners:
             owned[owner].append(found)
-    return owned
+    return {c: [f for f in found if not f.is_guess] or found for c, found in owned.items()}
 
 
 def shown(found: Found, pinning: set[str], by_model: Mapping[str, str]) -> Shown:

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from solidcoder.core import syntax
 from solidcoder.core.problem import Rules
 from solidcoder.core.reviews import Sort
 from solidcoder.execution.judge.failures import ProgramFailed
@@ -28,8 +27,8 @@ from solidcoder.project.varying import Script, Varier
 
 MOST_CASES = 8000
 _BATCH, _CASES_AFTER_A_FINDING, _CASES_WITH_NO_CORPUS = 100, 2000, 800
-_MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 4, 25
-_MOST_FINDINGS, _TRIES_A_SORT, _MOST_HANGS = 3, 3, 12
+_MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 6, 40
+_MOST_FINDINGS, _TRIES_A_CAUSE, _MOST_HANGS = 4, 4, 12
 _QUICK, _PROBES_OF_GARBAGE = 0.15, 30
 _MISFITS = ("TypeError", "AttributeError")
 _EVERY = 10_000  # statement
@@ -60,6 +59,7 @@ class Found:
     confirmed: Confirmed
     reach: Reach
     pinned_by: tuple[str, ...] = ()  # changed tests whose calls differ alike
+    is_guess: bool = False  # the new code refuses a type that the old may have taken by chance
 
 
 @dataclass
@@ -155,12 +155,15 @@ class _Search:
         self._recorded = {script.text for script in self._waiting}
         self._waiting += [_with_a_name(script) for script in self._waiting[::4]]
         self._starts: list[Member] | None = None
-        self._corpus: dict[object, list[Script]] = {}  # by what they did
+        # By their paths, and by whether they end in a refusal, are wild, or are refused on the way.
+        self._corpus: dict[tuple[Reach, bool, bool, bool], list[Script]] = {}
         self._aside: list[Script] = []  # that work, and do not reach the change
         self._seen: set[int] = set()
         self._asked: set[object] = set()
+        self._unasked: list[Script] = []
         self._suspects: dict[tuple[str, Reach], list[tuple[Script, Difference]]] = {}
-        self._tries: dict[str, int] = {}
+        self._tries: Counter[str] = Counter()
+        self._explained: dict[str, list[Reach]] = {}
         self._hangs = self._idle = 0
         self._last_case = terms.most_cases
 
@@ -200,6 +203,7 @@ class _Search:
     def _next(self) -> list[Script]:
         found, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
         sorts, rng = [*self._corpus.values()], self._rng
+        weights = [0.3 ** sum(flaws) for _, *flaws in self._corpus]
         for _ in range(_BATCH - len(found) if self.explored.tried or not found else 0):
             way = rng.random()
             if self._starts and (way < 0.04 or not (sorts or (self._aside and way > 0.4))):
@@ -207,10 +211,11 @@ class _Search:
             elif self._aside and (way < 0.15 or not sorts):
                 found.append(self._varier.mutated(rng.choice(self._aside)))
             elif sorts:
-                found.append(self._varier.mutated(rng.choice(rng.choice(sorts))))
+                kept = rng.choices(sorts, weights)[0]
+                found.append(self._varier.mutated(rng.choice(kept)))
         fresh = {hash(s.text): s for s in found if hash(s.text) not in self._seen}
         self._seen.update(fresh)
-        return [script for script in fresh.values() if syntax.parse_printable(script.text)]
+        return [*fresh.values()]
 
     def _first_script(self, member: Member) -> Script:
         call = self._varier.first_call(member)
@@ -218,7 +223,7 @@ class _Search:
         is_kept = (
             has_members or member.name.rpartition(".")[2][:1].isupper() or self._rng.random() < 0.2
         )
-        return _with_a_name(call) if is_kept and syntax.parse(call.text) else call
+        return _with_a_name(call) if is_kept else call
 
     def _reach(self, old: Seen, new: Seen) -> Reach:
         return Reach(self._probed[0].places(old.reached), self._probed[1].places(new.reached))
@@ -250,6 +255,7 @@ class _Search:
         if not has_returned(old) or len(old.ends) < len(scripts.statements(text)):
             if not (found or self._corpus) and reach.touches(change) and len(self._aside) < _A_SORT:
                 self._aside.append(script)  # it may be one argument short of working
+                self._unasked.append(script)
             return
         if reach.touches(change) and not found:
             explored.cases += 1
@@ -266,49 +272,52 @@ class _Search:
             room = _MOST_CORPUS // 5
         else:
             last = old.ends[-1] or ("", "")
-            sort = (reach, last[0], script.is_wild)
+            sort = (reach, last[0][:1] == "!", script.is_wild, any(map(is_raised, old.ends[:-1])))
             if sort not in self._corpus and len(self._corpus) >= _MOST_CORPUS:
                 return
             kept, room = self._corpus.setdefault(sort, []), _A_SORT
         if len(kept) < room or (script.text in self._recorded and len(kept) < 8 * room):
             kept.append(script)
+            self._unasked.append(script)
             if not script.is_wild:
                 self._varier.learn(script.text)
-        elif self._rng.random() < 0.05:  # so that the search drifts
-            kept[self._rng.randrange(len(kept) // 2, len(kept))] = script
+        elif self._rng.random() < 0.1:  # so that the search drifts, and its scripts stay short
+            at = self._rng.randrange(len(kept) // 2, len(kept))
+            kept[at] = script if len(script.text) < len(kept[0].text) * 1.2 + 60 else kept[at]
 
     def _ask_about_new_scripts(self) -> None:
         """What their calls take, and what their objects offer."""
-        for script in [*(s for kept in self._corpus.values() for s in kept[:8]), *self._aside]:
+        new, self._unasked = self._unasked, []
+        for script in new:
             if len(self._asked) < _MOST_ASKED and (shape := _shape(script.text)) not in self._asked:
                 self._asked.add(shape)
                 with contextlib.suppress(Trouble):
                     self._varier.know(self._pair.old.ask(list[Member], "members", script.text))
 
     def _corner(self, deadline: float) -> None:
-        change, findings = self._change, self.explored.findings
-        ranked = sorted(
-            self._suspects.items(),
-            key=lambda it: (it[1][0][0].is_wild, it[1][0][1].sort.rank, len(it[0][1].new)),
-        )
-        self._suspects = {}
-        for (cause, reach), alike in ranked:
-            known = [
-                each.reach.of(change)
-                for each in findings
-                if each.confirmed.difference.cause == cause
-            ]
-            is_explained = any(each.within(reach) for each in known) or len(known) > 1
-            if is_explained or len(findings) >= _MOST_FINDINGS or time.monotonic() > deadline:
-                continue
-            for script, found in alike[
-                : max(0, _TRIES_A_SORT * (1 + len(known)) - self._tries.get(cause, 0))
-            ]:
-                if script.is_wild and self._is_garbage(script):
-                    continue
-                self._tries[cause] = self._tries.get(cause, 0) + 1
-                if self._confirm(script, found):
+        suspects, self._suspects = self._suspects, {}
+
+        def order(key: tuple[str, Reach]) -> tuple[bool, int, int]:
+            script, found = suspects[key][0]
+            return script.is_wild, found.sort.rank, len(key[1].new)
+
+        for cause, reach in sorted(suspects, key=order):
+            for script, found in suspects[cause, reach]:
+                is_over = (
+                    len(self.explored.findings) >= _MOST_FINDINGS or time.monotonic() > deadline
+                )
+                if (
+                    is_over
+                    or self._is_explained(cause, reach)
+                    or self._tries[cause] >= _TRIES_A_CAUSE
+                ):
                     break
+                if not (script.is_wild and self._is_garbage(script)):
+                    self._tries[cause] += 1
+                    self._confirm(script, found, reach)
+
+    def _is_explained(self, cause: str, reach: Reach) -> bool:
+        return any(known.within(reach) for known in self._explained.get(cause, ()))
 
     def _observed(self, text: str) -> tuple[str, Seen, Seen]:
         return next(self._pair.observe([scripts.hoisted(text)], _QUICK))
@@ -324,40 +333,39 @@ class _Search:
         )
         return misfits > len(seen) / 5
 
-    def _confirm(self, script: Script, found: Difference) -> bool:
+    def _confirm(self, script: Script, found: Difference, reach: Reach) -> None:
+        cause, findings = found.cause, self.explored.findings
+
         def again(text: str) -> Difference | None:
             now = self._difference(replace(script, text=text), *self._observed(text))
-            return now if now and now.cause == found.cause else None
+            return now if now and now.cause == cause else None
 
         if found.after[0] not in (HANGS, DIES):
             text = shortening.shortest(script.text, lambda smaller: bool(again(smaller)))
             found = again(text) or found
-            plain = self._difference(script, *self._observed(scripts.tidied(found.script)))
-            found = replace(plain, cause=found.cause) if plain else found
+            # At its plainest, it may turn out to be one that is known.
+            observed = self._observed(scripts.tidied(found.script))
+            if plain := self._difference(script, *observed):
+                found, own = plain, self._reach(*observed[1:]).of(self._change)
+                if self._is_explained(found.cause, own):
+                    self._explained.setdefault(cause, []).append(reach)
+                    return
         modules = self._pair.old.ask(list[str], "imports", found.script)
-        imports = [
-            f"import {name}" for name in modules if all(map(str.isidentifier, name.split(".")))
-        ]
+        imports = [f"import {m}" for m in modules if all(map(str.isidentifier, m.split(".")))]
         confirmed = self._pair.confirm(replace(found, script="\n".join([*imports, found.script])))
         if isinstance(confirmed, bool):
             self.explored.unsteady += 1
             self.explored.varies = self.explored.varies or (found if confirmed else None)
-            return False
-        reach = Reach(
-            self._probed[0].places(confirmed.old_reached), self._probed[1].places(confirmed.reached)
-        )
-        findings = self.explored.findings
-        if all(
-            each.confirmed.difference.script != confirmed.difference.script for each in findings
-        ):
-            findings.append(Found(confirmed, reach, self._pins(found, reach)))
-        if (
-            found.sort is not Sort.REJECTED
-            and reach.touches(self._change)
-            and not findings[-1].pinned_by
-        ):
-            self._last_case = min(self._last_case, self.explored.tried + _CASES_AFTER_A_FINDING)
-        return True
+            return
+        old, new = self._probed
+        whole = Reach(old.places(confirmed.old_reached), new.places(confirmed.reached))
+        is_guess = script.is_wild and is_raised(found.after) and found.after[1] in _MISFITS
+        findings.append(Found(confirmed, whole, self._pins(found, whole), is_guess))
+        if whole.touches(self._change):
+            for each in {cause, found.cause}:
+                self._explained.setdefault(each, []).append(whole.of(self._change))
+            if not (found.sort is Sort.REJECTED or findings[-1].pinned_by or is_guess):
+                self._last_case = min(self._last_case, self.explored.tried + _CASES_AFTER_A_FINDING)
 
     def _pins(self, found: Difference, reach: Reach) -> tuple[str, ...]:
         """The changed tests whose own calls differ in the same way, on the same changed lines."""
@@ -387,9 +395,7 @@ def _with_a_name(script: Script) -> Script:
 
 
 def _shape(script: str) -> frozenset[str | None]:
-    tree = ast.parse(script)
-    callees = (ast.unparse(n.func) for n in ast.walk(tree) if isinstance(n, ast.Call))
-    variables = {*map(scripts.assigned, tree.body)}
-    return frozenset(
-        variables | {c for c in callees if c.partition(".")[0] not in variables and "." in c}
-    )
+    """Its variables, and what it calls by a dotted name of another's."""
+    variables = {*map(scripts.variable_of, scripts.statements(script))}
+    callees = re.findall(r"(?<![\w.])(\w+\.[\w.]+)\(", script)
+    return frozenset(variables | {c for c in callees if c.partition(".")[0] not in variables})
