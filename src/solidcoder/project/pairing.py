@@ -47,16 +47,27 @@ class Pair:
         self.new.end()
 
     def observe(
-        self, written: Sequence[str], seconds: float = QUICK, *, is_quiet: bool = False
+        self, written: Sequence[str], seconds: float = QUICK
     ) -> Iterator[tuple[str, Seen, Seen]]:
-        """Raises Unloadable."""
+        """Objects are looked at closely only where what they hold differs. Raises Unloadable."""
+        for start in range(0, len(written), _BATCH):
+            seen = [*self._observe(written[start : start + _BATCH], seconds, False, True)]
+            unlike = [script for script, *sides in seen if _needs_a_closer_look(*sides)]
+            closer = {each[0]: each for each in self._observe(unlike, seconds, False, False)}
+            yield from (closer.get(each[0], each) for each in seen)
+
+    def _observe(
+        self, written: Sequence[str], seconds: float, is_quiet: bool, is_brief: bool
+    ) -> Iterator[tuple[str, Seen, Seen]]:
         done, doubtful = 0, 0
         while done < len(written):
             batch = written[done : done + (1 if done < doubtful else _BATCH)]
             for side in (self.old, self.new):
+                side.start()
+            for side in (self.old, self.new):
                 side.load()
             for side in (self.old, self.new):
-                side.send("observe", batch, seconds, is_quiet)
+                side.send("observe", batch, seconds, is_quiet, is_brief)
             old, new = (_reports(side, batch, seconds) for side in (self.old, self.new))
             doubtful = doubtful if old and new else done + len(batch)
             done += min(len(old), len(new))
@@ -74,7 +85,7 @@ class Pair:
 
     def last_line(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
         """As a test would run it. None unless the old tree gets as far as that line."""
-        _, old, new = next(self.observe([script], seconds, is_quiet=True))
+        _, old, new = next(self._observe([script], seconds, True, False))
         return _whole(script, old, new)
 
     def shows(self, script: str, seconds: float = QUICK) -> tuple[Seen, Seen] | None:
@@ -132,6 +143,11 @@ class Pair:
         with Process(self._sandbox, replace(work, hash_seed=1)) as process:
             process.send("observe", [script], work.limits.cpu_seconds, True)
             return _reports(process, [script], work.limits.cpu_seconds)[0]
+
+
+def _needs_a_closer_look(old: Seen, new: Seen) -> bool:
+    sides = (old.ends, old.after), (new.ends, new.after)
+    return sides[0] != sides[1] and "'digest'" in repr(sides)
 
 
 def _whole(script: str, old: Seen, new: Seen) -> tuple[Seen, Seen] | None:

@@ -32,6 +32,7 @@ _ARRAY_VIEWS = (
     *("numpy.asarray({}).tolist()", "str({}.dtype)", "[*map(str, {}.dtypes)]", "[*{}.index.names]"),
 )
 _LONGEST_WHOLE, _LONGEST_TEXT, _MOST_LOOKS, _DEEPEST = 300, 10_000, 5000, 12
+_LAZY = "\0"  # in a state: it has an iterator, which does not show what is to come
 _PRIVATE_FIELD = re.compile(r"\b_\w+=")
 
 
@@ -45,6 +46,9 @@ class Looker:
         self._inside: list[int] = []
         self._room = 0
         self.is_cut = False
+        self.is_brief = (
+            False  # then an object is only a digest of what it holds, where that will do
+        )
 
     def look(self, value: Any) -> Look:
         self._inside, self._room = [], _MOST_LOOKS
@@ -54,6 +58,9 @@ class Looker:
         kind, text = type(value), plain_text(value)
         if text is not None and len(text) <= (_LONGEST_TEXT if kind in SCALARS else _LONGEST_WHOLE):
             return PLAIN + kind.__name__, ADDRESS.sub("", text) if "0x" in text else text, {}
+        if self.is_brief and _LAZY not in (held := text or state(value)):
+            public = [name for name in attributes(value) if name[0] != "_"]
+            return "digest", str(hash((held, *public))), {}
         self._room -= 1
         if id(value) in self._inside:
             return "cycle", "...", {}
@@ -203,12 +210,12 @@ def plain_text(value: Any) -> str | None:
 def state(value: Any) -> str:
     """All that it holds, private or not, without the attributes' names."""
     try:
-        return _state(value, set())
+        return _state(value, {})
     except RecursionError:
-        return "deep"
+        return f"deep{_LAZY}"
 
 
-def _state(value: Any, seen: set[int]) -> str:
+def _state(value: Any, seen: dict[int, int]) -> str:
     kind = type(value)
     if kind in SCALARS:
         return hex(value) if kind is int else repr(value)
@@ -224,8 +231,8 @@ def _state(value: Any, seen: set[int]) -> str:
             with contextlib.suppress(Exception):
                 return ADDRESS.sub("", repr(value))
         if id(value) in seen:
-            return "again"
-        seen.add(id(value))
+            return f"again {seen[id(value)]}"
+        seen[id(value)] = len(seen)
     else:
         held = []
     base = next(
@@ -242,5 +249,6 @@ def _state(value: Any, seen: set[int]) -> str:
         with contextlib.suppress(Exception):
             held += value.__reduce__()[1:]
     if base in (set, frozenset):
-        return f"{kind.__name__}({','.join(sorted(_state(part, set(seen)) for part in held))})"
-    return f"{kind.__name__}({','.join(_state(part, seen) for part in held)})"
+        return f"{kind.__name__}({','.join(sorted(_state(part, dict(seen)) for part in held))})"
+    mark = _LAZY * issubclass(kind, Iterator)
+    return f"{kind.__name__}{mark}({','.join(_state(part, seen) for part in held)})"

@@ -34,12 +34,14 @@ class Observer:
         self._variables: dict[str, Any] = {}
         self._seen = Seen()
 
-    def observe(self, script: str, seconds: float, is_quiet: bool = False) -> Seen:
+    def observe(
+        self, script: str, seconds: float, is_quiet: bool = False, is_brief: bool = False
+    ) -> Seen:
         """If it `is_quiet`, nothing is looked at before the last line, as in a test."""
         seen = self._seen = Seen()
         self._database.reset()
         self._chance.reset()
-        self._looker.is_cut = False
+        self._looker.is_cut, self._looker.is_brief = False, is_brief
         self._home.unset.clear()
         printed = io.StringIO()
         names = self._names.for_code(script)

@@ -228,8 +228,10 @@ class Orders:
             return str(within(PATIENCE, self._teller.calls_of_run, script))
         return ""
 
-    def observe(self, written: list[str], seconds: float, is_quiet: bool = False) -> list[Seen]:
-        seen = (self._observer.observe(script, seconds, is_quiet) for script in written)
+    def observe(
+        self, written: list[str], seconds: float, is_quiet: bool, is_brief: bool = False
+    ) -> list[Seen]:
+        seen = (self._observer.observe(script, seconds, is_quiet, is_brief) for script in written)
         return [*self._for_a_moment(seen)]
 
     def members(self, script: str) -> list[Member]:

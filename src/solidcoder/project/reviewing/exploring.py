@@ -31,6 +31,7 @@ _MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 6, 40
 _MOST_FINDINGS, _TRIES_A_CAUSE, _MOST_HANGS = 4, 4, 12
 _QUICK, _PROBES_OF_GARBAGE = 0.15, 30
 _MISFITS = ("TypeError", "AttributeError")
+_MOST_SECONDS, _SECONDS_WITH_A_FINDING = 30.0, 8.0  # for one change, whose cases are slow
 _EVERY = 10_000  # statement
 
 
@@ -128,7 +129,10 @@ def explore(
             except ProgramFailed as failure:
                 search.explored.trouble, search.is_done = failure.summary, True
             spent[search] += time.monotonic() - began
-            if search.is_done:
+            has_found = any(not each.pinned_by for each in search.explored.findings)
+            if search.is_done or spent[search] > (
+                _SECONDS_WITH_A_FINDING if has_found else _MOST_SECONDS
+            ):
                 del spent[search]
     return [replace(s.explored, is_cut_short=not s.is_done) for s in searches]
 
