@@ -27,6 +27,8 @@ class WithSettings(TyperCommand):
         values = resolve(settings, flags, capped_by_default=self.name != "bench", tell=tell)
         if is_verify and values.get("harness_model") not in (None, values.get("model")):
             values.pop("price", None)  # the other model's
+        if self.name == "review":
+            values.pop("seconds", None)  # a file's is for one program
         if self.name in ("solve", "bench", "grade"):
             # A problem may overrule these; in a benchmark they say what is measured, so flags do.
             ctx.obj = {name: values.pop(name, None) for name in ("strategy", "language")}

@@ -91,7 +91,7 @@ def statement(module: Module, qualified: str, stub: str) -> str:
         f"`{qualified}` in `{module.name}`, as its docs, its types and its callers describe it."
     ]
     if about := ast.get_docstring(ast.Module(module.body, [])):
-        about = outlines.cut(about, _LONGEST_ABOUT)[: 2 * _LONGEST_ABOUT]
+        about = _whole_lines(outlines.cut(about, _LONGEST_ABOUT), 2 * _LONGEST_ABOUT)
         parts.append(f"The module's docstring:\n\n{fenced(about)}")
     parts += [fenced(stub, "python"), *_types(module, qualified, stub)]
     if "." not in qualified and (neighbours := _neighbours(module, node, stub)):
@@ -109,14 +109,18 @@ def _types(module: Module, qualified: str, stub: str) -> Iterator[str]:
     for home, node in bases:
         if node.name not in shown and (home != module or "." not in qualified) and room > 0:
             shown.add(node.name)
-            text = outlines.shell(node)[:room]
+            text = _whole_lines(outlines.shell(node), room)
             room -= len(text)
             yield f"It inherits from `{home.name}`:\n\n{fenced(text, 'python')}"
     names = sorted(set().union(*map(outlines.names_in, syntax.statements(stub))) - shown)
     origins = (found for name in names if (found := module.origin(name)) and found[0] != module)
     for _, (home, node) in zip(range(_MOST_TYPES), origins, strict=False):
-        text = outlines.summary(node, _LONGEST_TYPE // 3)[:_LONGEST_TYPE]
+        text = _whole_lines(outlines.summary(node, _LONGEST_TYPE // 3), _LONGEST_TYPE)
         yield f"From `{home.name}`:\n\n{fenced(text, 'python')}"
+
+
+def _whole_lines(text: str, room: int) -> str:
+    return text if len(text) <= room else text[:room].rpartition("\n")[0] + "\n..."
 
 
 def _neighbours(module: Module, target: syntax.Definition, stub: str) -> str:
@@ -147,13 +151,20 @@ def _callers(module: Module, qualified: str, target: syntax.Definition) -> Itera
     if target.name.endswith("__"):
         return
     top, found = qualified.partition(".")[0], 0
-    dot = r"\." if "." in qualified else r"(?<!def )(?<!class )\b"
-    call = re.compile(rf"{dot}{re.escape(target.name)}\(")
+    is_common = any(hasattr(kind, target.name) for kind in (str, list, dict, set))
+    by_module = rf"\b(?:{'|'.join(map(re.escape, module.name.split('.')))})\."
     for other in (
         module,
         *_package(module.base / module.name.partition(".")[0], module.base, module.tree),
     ):
         is_own = other.file == module.file
+        if "." in qualified:
+            before = r"\bself\." if is_common else r"\."
+        elif not is_own and re.search(rf"(?m)^(def|class) {top}\b", other.text):
+            before = by_module
+        else:
+            before = rf"(?:(?<!def )(?<!class )(?<![\w.])|{by_module})"
+        call = re.compile(rf"{before}{re.escape(target.name)}\(")
         knows_it = is_own or (
             top in other.text
             and re.search(rf"import[^\n]*\b{top}\b|\n +{top},|\.{top}\(", other.text)

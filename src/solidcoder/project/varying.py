@@ -140,7 +140,7 @@ class Varier:
                 yield from self._within(_Slot(vars(node), "value"), is_whole=False)
             elif isinstance(node, ast.Call) and value_of(node) is ABSENT:
                 yield from self._of_call(node)
-            elif isinstance(node, ast.Subscript):
+            elif isinstance(node, ast.Subscript) and not _is_class(node.value):
                 yield from self._within(_Slot(vars(node), "slice"))
             elif isinstance(node, ast.BinOp | ast.Compare):
                 right = (
@@ -243,7 +243,7 @@ class Varier:
         return self._literals.unlike(ABSENT)
 
     def _change_arguments(self, lines: list[str]) -> None:
-        """Add an optional one, or leave one out."""
+        """Add an optional one, leave one out, or give them to a subclass."""
         statement = _parsed(lines[index := self._some_line(lines)])
         calls = (node for node in scripts.eager(statement) if isinstance(node, ast.Call))
         known = [(call, m) for call in calls if (m := self._members.get(ast.unparse(call.func)))]
@@ -261,7 +261,9 @@ class Varier:
             for p in (*later, *map(Parameter, sorted(others)))
             if p.by_name and p.name not in given
         ]
-        if absent and self._rng.random() < 0.75:
+        if member.heirs and self._rng.random() < 0.4:
+            call.func = ast.Name(self._rng.choice(member.heirs))
+        elif absent and self._rng.random() < 0.75:
             parameter = self._rng.choice(absent)
             text = self._argument(parameter, (name, parameter.name), lines[:index])
             call.keywords.append(ast.keyword(parameter.name, ast.Name(f"({text})")))
@@ -327,6 +329,11 @@ def _numbers_in(function: ast.AST) -> Iterator[_Slot]:
         for field in ("left", "right", "body", "value"):
             if type(getattr(getattr(node, field, None), "value", None)) in (int, float):
                 yield _Slot(vars(node), field, is_typed=True)
+
+
+def _is_class(node: ast.expr) -> bool:
+    """By convention. Its subscript is then a type."""
+    return str(getattr(node, "attr", ""))[:1].isupper()
 
 
 def _parsed(line: str) -> ast.stmt:

@@ -1,15 +1,19 @@
 """`run`: a program on one input, with nothing to judge it by."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Rules
-from solidcoder.core.program import Source
+from solidcoder.core.program import PYTHON, Source
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.execution.sandbox.scripts import Run
+from solidcoder.project import running
+from solidcoder.project.process import Work
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,24 @@ async def execute(program: Source, stdin: str, rules: Rules) -> Execution:
     toolchains.require(program.language)
     with Pool(1) as pool:
         return await pool.run(_execute, program, stdin, rules)
+
+
+async def execute_in(folder: Path, program: Source, stdin: str, rules: Rules) -> Execution:
+    """With the environment and the imports of the project there."""
+    if program.language != PYTHON:
+        raise InputError(f"Only Python runs in a project, and this is {program.language}.")
+    work = running.work_in(folder, limits_of(rules))
+    with Pool(1) as pool:
+        return await pool.run(_execute_in, work, program.code, stdin)
+
+
+def _execute_in(sandbox: Sandbox, work: Work, source: str, stdin: str) -> Execution:
+    ran, failure, cost = running.run_script(sandbox, work, source, stdin)
+    ending = (failure.verdict.value, failure.detail) if failure else ("normally", "")
+    if not ran:
+        return Execution(*ending)
+    used = round(cost.cpu_seconds, 3), round(cost.memory_mb, 1)
+    return Execution(*ending, ran.exit_code, ran.stdout, ran.stderr, *used)
 
 
 class _Recorded(StdinProgram):

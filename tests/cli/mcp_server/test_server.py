@@ -104,8 +104,8 @@ def alive(processes):
 
 def test_four_tools_describe_themselves(agent):
     tools = agent.tools
-    assert list(tools) == ["run", "test", "verify", "solve"]
-    assert [tool.annotations.read_only_hint for tool in tools.values()] == [1, 1, 0, 0]
+    assert list(tools) == ["run", "test", "verify", "review", "solve"]
+    assert [tool.annotations.read_only_hint for tool in tools.values()] == [1, 1, 0, 0, 0]
     assert "def generate(rng, size)" in tools["verify"].description
     taken = {name for tool in tools.values() for name in tool.input_schema["properties"]}
     assert not taken & {"model", "base_url", "price", "max_cost", "max_tokens", "max_time"}

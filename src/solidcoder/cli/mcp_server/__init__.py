@@ -1,1 +1,1 @@
-"""`run`, `test`, `verify` and `solve` for agents, over the Model Context Protocol."""
+"""`run`, `test`, `verify`, `review` and `solve` for agents, over the Model Context Protocol."""

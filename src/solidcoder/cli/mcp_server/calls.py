@@ -75,7 +75,7 @@ def _message(event: events.Event) -> str | None:
     match event:
         case events.ProblemRead(problem):
             return f"{wording.interface(problem)}, {count(len(problem.examples), 'example')}"
-        case events.Notice(text):
+        case events.Notice(text) | events.Working(text):
             return text.strip()
         case events.Preparing(label, done, total):
             return f"{label}: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from solidcoder.core.inert import inert
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Harness
-from solidcoder.core.results import Finding, Group, Search, Status
+from solidcoder.core.results import Counterexample, Finding, Group, Search, Status
+from solidcoder.core.reviews import Shown, Standing
 from solidcoder.core.usage import Usage
 
 MOST_PROGRAMS = 20
@@ -76,6 +77,32 @@ class Verified(_WithAModel):
     pytest_file: str | None
 
 
+class Definition(BaseModel):
+    path: str
+    name: str
+    line: int
+    status: Standing
+    reason: str
+    cases: int
+    differences: list[Shown]
+    unreached_lines: list[int]
+
+
+class Review(_Document):
+    definitions: list[Definition] = Field(description="Those that differ come first.")
+    other_files: list[str] = Field(description="Changed, and not run.")
+    notes: list[str]
+    against: str | None
+    commit: str | None
+    pytest_file: str | None
+    seed: int | None
+    seconds: float | None
+    usage: Usage
+    model: str | None
+    stopped: str | None
+    error: str | None
+
+
 class Solved(_WithAModel):
     status: Status | None
     reason: str | None
@@ -83,6 +110,7 @@ class Solved(_WithAModel):
     language: str | None
     tests: list[Outcome]
     search: Search | None
+    questions: list[Counterexample]
     diff: str | None
     pytest_file: str | None
     strategy: str | None

@@ -21,7 +21,8 @@ from solidcoder.core.wording import first_fault, in_keywords
 
 _INSTRUCTIONS = (
     "Runs code in a sandbox and looks for inputs that break it. To check a program of your own, "
-    "call `verify` with a harness that you write, mend what its counterexample shows, and repeat."
+    "call `verify` with a harness that you write, mend what its counterexample shows, and repeat. "
+    "After editing a repository's Python, call `review` to see what now behaves differently."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 # They replace only files that they wrote themselves, and may ask a provider.
@@ -43,6 +44,7 @@ class Server(MCPServer[None]):
             (tools.run, "Run a program", _READS),
             (tools.test, "Test a program on the examples", _READS),
             (tools.verify, "Search for a counterexample", _SAVES),
+            (tools.review, "Show what a change really changed", _SAVES),
             (tools.solve, "Solve a problem with the server's model", _SAVES),
         ):
             self.add_tool(tool, title=title, description=inspect.getdoc(tool), annotations=hints)

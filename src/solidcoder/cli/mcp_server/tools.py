@@ -1,10 +1,11 @@
-"""The four tools. Their docstrings and parameters are all that an agent is told."""
+"""The tools. Their docstrings and parameters are all that an agent is told."""
 
 import asyncio
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Protocol, TypeVar, cast
 
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
@@ -23,12 +24,19 @@ from solidcoder.models import ModelKeywords, ModelOptions, check_model, chosen_b
 from solidcoder.search.engine import Effort
 from solidcoder.strategies.method import Method
 from solidcoder.workflows.request import ProblemKeywords
-from solidcoder.workflows.run import execute
+from solidcoder.workflows.review import Reviewing, review_request
+from solidcoder.workflows.run import execute, execute_in
 from solidcoder.workflows.solve import Solve, SolveKeywords, solve_request
 from solidcoder.workflows.survey import request_for, workflow_for
 from solidcoder.workflows.test import replay, replay_request
 from solidcoder.workflows.views import documents
-from solidcoder.workflows.workflow import R, Workflow
+
+R = TypeVar("R", covariant=True)
+
+
+class _Finishing(Protocol[R]):
+    async def finish_async(self) -> R: ...
+
 
 Statement = Annotated[
     Given,
@@ -37,7 +45,7 @@ Statement = Annotated[
         "as `## Sample input` and `## Sample output`; or a Python stub with `>>>` examples in its "
         "docstring. As a path: such a file, a folder with statement.md and test/NAME.in and .out, "
         "an earlier call's `output` folder, BENCHMARK#TASK_ID, or path/to/module.py::function "
-        "(or ::Class.method) for a function in a project, which runs read-only with its imports."
+        "(or ::Class, or ::Class.method) for code in a project, which runs read-only."
     ),
 ]
 TimeLimit = Annotated[
@@ -85,17 +93,23 @@ class Tools:
         stdin: Annotated[str, Field(description="A missing last newline is added.")] = "",
         time_limit: Annotated[float | None, Field(description="CPU seconds. Default: 5.")] = None,
         memory_limit: Annotated[int | None, Field(description="MB. Default: 1024.")] = None,
+        project: Annotated[
+            PathText | None,
+            Field(description="A project's folder, for a Python program that imports from it."),
+        ] = None,
     ) -> Annotated[CallToolResult, results.Ran]:
         """Compile and run one program on one input, in a sandbox.
 
         Returns its stdout and stderr, how it ended, and its CPU time and memory. It has no
-        network, cannot start processes, and sees none of the user's files. Nothing is kept.
+        network, cannot start processes, and sees none of the user's files, but for reading a
+        `project`, whose environment it then has. Nothing is kept.
         """
         call = Call(context)
         rules = readers.make_rules(Rules(), time_limit=time_limit, memory_limit=memory_limit)
         given = inputs.source(program)
         call(Notice(f"running the {given.language} program"))
-        return results.answer(asdict(await call.doing(execute(given, stdin, rules))))
+        run = partial(execute_in, Path(project)) if project else execute
+        return results.answer(asdict(await call.doing(run(given, stdin, rules))))
 
     async def test(
         self,
@@ -144,7 +158,7 @@ class Tools:
         ] = None,
         against: Annotated[
             str | None,
-            Field(description="For module.py::function: a git revision to use as `reference`."),
+            Field(description="For module.py::function: a git revision to compare with."),
         ] = None,
         tests: ProjectTests = None,
         seed: Annotated[int, Field(description="Picks the random cases.")] = 0,
@@ -165,9 +179,11 @@ class Tools:
             def valid(case): ...          # True if the case meets every constraint; lets cases be mutated
             def largest(rng): ...         # a case at the statement's limits, to time the program
             EDGE_CASES = [...]            # cases at the corners
+            def run(case): ...            # for a class, or several calls: make them, and return the output
 
         For a stdin problem, `generator` and `reference` programs in any language will do instead.
-        With no harness and no generator, the server's model writes a harness, if it has a model.
+        With `against`, none is needed. Otherwise, with no harness and no generator,
+        the server's model writes a harness, if it has a model.
 
         A program's `status` is `failed` (see its `counterexample`), `suspect` (an unsettled
         objection), `checked` (an oracle agreed on many cases; no proof), `examples-only` or
@@ -175,8 +191,8 @@ class Tools:
         is dropped. Programs given as text are named `program 1` and so on.
         """  # noqa: E501
         call, setup = Call(context), self._setup
-        main, other = chosen_models(setup.models)
         keywords: dict[str, Any] = {**setup.models, **_rules(tests, time_limit, memory_limit)} | {
+            **_price_for_one(setup.models),
             "harness": harness and inputs.harness(harness),
             "generator": generator and inputs.source(generator, "generator"),
             "reference": reference and inputs.source(reference, "reference"),
@@ -185,8 +201,6 @@ class Tools:
             "seed": seed,
             "output": inputs.output(output),
         }
-        if other and main.name and other.provider != main.provider:
-            keywords["price"] = None  # the other model's
         sources = [*map(inputs.source, programs or ())]
         request = await call.reading(
             lambda heard: request_for(inputs.problem(problem, heard), sources, **keywords)
@@ -198,6 +212,43 @@ class Tools:
             )
         found, error = await call.doing(self._finish(workflow_for(request, call), request.model))
         return _answer(documents.verified(found, call.usage, error), request.problem)
+
+    async def review(
+        self,
+        context: Context[Any, Any],
+        paths: Annotated[
+            list[PathText] | None,
+            Field(description="Only the changes there. Default: the server's folder's repository."),
+        ] = None,
+        against: Annotated[
+            str | None,
+            Field(description="Default: HEAD if anything is uncommitted, else the merge base."),
+        ] = None,
+        seconds: Annotated[
+            float | None, Field(gt=0, description="The most time for all of it. Default: 120.")
+        ] = None,
+        seed: Annotated[int, Field(description="Picks the random cases.")] = 0,
+        tests: Annotated[
+            list[PathText] | None,
+            Field(description="pytest files to record calls from. Default: the likeliest."),
+        ] = None,
+        output: Annotated[
+            PathText | None, Field(description="A folder for the report and the pytest file.")
+        ] = None,
+    ) -> Annotated[CallToolResult, results.Review]:
+        """Show what a change to a git repository's Python really changed. Call it after editing.
+
+        It runs the old and the new code on the same calls, and needs no harness. A definition's
+        `status` is `differs` (see its `differences`: did you mean them?), `intended` (a changed
+        test pins them), `same`, `not-checked` (see `reason`), `new` or `removed`. `pytest_file`
+        passes on the old code. Nothing in the repository is changed.
+        """
+        call, models = Call(context), self._setup.models
+        keywords: dict[str, Any] = {**models, "against": against, "seconds": seconds, "seed": seed}
+        keywords |= {"tests": tests, "output": inputs.output(output), **_price_for_one(models)}
+        request = await call.reading(lambda heard: review_request(paths or (), **keywords))
+        found, error = await call.doing(self._finish(Reviewing(request, call), request.model))
+        return results.answer(documents.reviewed(found, call.usage, error))
 
     async def solve(
         self,
@@ -243,7 +294,7 @@ class Tools:
         return _answer(documents.solved(result, call.usage, error), request.problem)
 
     async def _finish(
-        self, run: Workflow[Any, R], *models: ModelOptions | None
+        self, run: _Finishing[R], *models: ModelOptions | None
     ) -> tuple[R | None, str | None]:
         """The result, and the error that cut it short. An error with no result is raised."""
         is_embedded = any(model and model.embedded for model in models)
@@ -254,6 +305,12 @@ class Tools:
                 if not error.result:
                     raise
                 return cast("R", error.result), str(error)
+
+
+def _price_for_one(models: ModelKeywords) -> dict[str, None]:
+    """Where only the harness's model is asked, the price may be the other model's."""
+    main, other = chosen_models(models)
+    return {"price": None} if other and main.name and other.provider != main.provider else {}
 
 
 def _rules(tests: list[str] | None, seconds: float | None, memory: int | None) -> ProblemKeywords:

@@ -9,6 +9,7 @@ import enum
 import functools
 import inspect
 import random
+import re
 import sys
 import types
 import typing
@@ -17,6 +18,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from solidcoder.project import scripts
+from solidcoder.project.guest import ducks
 from solidcoder.project.guest.expressions import Names
 from solidcoder.project.guest.importing import Home
 from solidcoder.project.guest.looks import Unwritable
@@ -123,7 +125,15 @@ class Inventor:
             if key not in self._known:
                 self._rng.seed(0)
                 self._known[key] = self._parameters(function, 0)
-            yield Member(owner, name, self._known[key][0], takes_more=self._known[key][1])
+            parameters, takes_more = self._known[key]
+            yield Member(owner, name, parameters, False, takes_more, self._heirs(function))
+
+    def _heirs(self, kind: Any) -> list[str]:
+        found = type.__subclasses__(kind) if inspect.isclass(kind) else []
+        for heir in found:
+            found += [each for each in type.__subclasses__(heir) if each not in found]
+        names = (self._names.name_of(heir) for heir in found if self._home.defines(heir))
+        return sorted(n for n in names if n and not re.search(r"\.(_|test)", n))[:_SAMPLES]
 
     def _parameters(self, function: Any, depth: int) -> tuple[list[Parameter], bool]:
         found, takes_more = [], False
@@ -141,6 +151,9 @@ class Inventor:
             is_typed = bool(samples) and not _is_open(kind)
             if not samples and not is_required and each.default is not None:
                 samples = self._some(functools.partial(self._like, each.default), 4)
+            if kind is each.empty:
+                for guess in ducks.types_for(each.name, function, _BY_TYPE):
+                    samples += self._some(functools.partial(self._sample, guess, depth + 1), 3)
             positions = each.kind is not each.KEYWORD_ONLY, each.kind is not each.POSITIONAL_ONLY
             found.append(Parameter(each.name, is_required, *positions, is_typed, samples))
         return found, takes_more

@@ -131,6 +131,7 @@ class Member:
     parameters: list[Parameter] = field(default_factory=list)
     is_property: bool = False
     takes_more: bool = False  # by position
+    heirs: list[str] = field(default_factory=list)  # of a class: they may stand for it
 
 
 @dataclass

@@ -164,7 +164,6 @@ class _Search:
         self._aside: list[Script] = []  # that work, and do not reach the change
         self._seen: set[int] = set()
         self._asked: set[object] = set()
-        self._unasked: list[Script] = []
         self._suspects: dict[tuple[str, Reach], list[tuple[Script, Difference]]] = {}
         self._tries: Counter[str] = Counter()
         self._explained: dict[str, list[Reach]] = {}
@@ -180,7 +179,6 @@ class _Search:
             self._count(batch[text], text, old, new)
             if time.monotonic() > deadline:
                 break
-        self._ask_about_new_scripts()
         self._corner(deadline)
         last = self._last_case if self._corpus or self._aside else _CASES_WITH_NO_CORPUS
         is_full = len(self.explored.findings) >= _MOST_FINDINGS
@@ -259,7 +257,7 @@ class _Search:
         if not has_returned(old) or len(old.ends) < len(scripts.statements(text)):
             if not (found or self._corpus) and reach.touches(change) and len(self._aside) < _A_SORT:
                 self._aside.append(script)  # it may be one argument short of working
-                self._unasked.append(script)
+                self._asks_about(script)
             return
         if reach.touches(change) and not found:
             explored.cases += 1
@@ -280,23 +278,24 @@ class _Search:
             if sort not in self._corpus and len(self._corpus) >= _MOST_CORPUS:
                 return
             kept, room = self._corpus.setdefault(sort, []), _A_SORT
-        if len(kept) < room or (script.text in self._recorded and len(kept) < 8 * room):
+        if self._asks_about(script) or len(kept) < room * (
+            8 if script.text in self._recorded else 1
+        ):
             kept.append(script)
-            self._unasked.append(script)
             if not script.is_wild:
                 self._varier.learn(script.text)
         elif self._rng.random() < 0.1:  # so that the search drifts, and its scripts stay short
             at = self._rng.randrange(len(kept) // 2, len(kept))
             kept[at] = script if len(script.text) < len(kept[0].text) * 1.2 + 60 else kept[at]
 
-    def _ask_about_new_scripts(self) -> None:
-        """What their calls take, and what their objects offer."""
-        new, self._unasked = self._unasked, []
-        for script in new:
-            if len(self._asked) < _MOST_ASKED and (shape := _shape(script.text)) not in self._asked:
-                self._asked.add(shape)
-                with contextlib.suppress(Trouble):
-                    self._varier.know(self._pair.old.ask(list[Member], "members", script.text))
+    def _asks_about(self, script: Script) -> bool:
+        """If it is of a new shape: what its calls take, and what its objects offer."""
+        if len(self._asked) >= _MOST_ASKED or (shape := _shape(script.text)) in self._asked:
+            return False
+        self._asked.add(shape)
+        with contextlib.suppress(Trouble):
+            self._varier.know(self._pair.old.ask(list[Member], "members", script.text))
+        return True
 
     def _corner(self, deadline: float) -> None:
         suspects, self._suspects = self._suspects, {}

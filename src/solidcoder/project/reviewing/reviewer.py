@@ -77,6 +77,7 @@ class Reviewer:
                 if task.change.entries or (task.seeds and task.change.kind is Kind.CHANGED)
             ],
             deadline,
+            exploring.MOST_CASES,
         )
         await self._try_pins(seconds)
 
@@ -182,9 +183,7 @@ class Reviewer:
                 ranked.append((turns[path] * (1 if path else 4), len(ranked), seed))
         return [seed for *_, seed in sorted(ranked)[:most]]
 
-    async def explore(
-        self, tasks: Sequence[Task], deadline: float, most_cases: int = exploring.MOST_CASES
-    ) -> None:
+    async def explore(self, tasks: Sequence[Task], deadline: float, most_cases: int) -> None:
         """Each job gets its share of the time left, so what one spares goes to the others."""
         lanes, total = min(self._pool.size, len(tasks)), len(tasks)
         deadline -= _SHARE_KEPT_BACK * (deadline - time.monotonic())

@@ -47,6 +47,8 @@ def _smaller(script: str) -> Iterator[str]:
             if field in ("keywords", "args", "elts") and isinstance(items, list):
                 for fewer in _without_some(items):
                     yield from _with(tree, vars(node), field, fewer)
+            if field == "func" and isinstance(items, ast.Subscript):  # as in `Stack[int]()`
+                yield from _with(tree, vars(node), field, items.value)
             for holder, key in _places(node, field, items):
                 value = value_of(holder[key])
                 for simpler in _simpler(value) if value is not ABSENT else ():
