@@ -42,10 +42,10 @@ def reference(case):
 """
 
 
-def ours(problem: str, program: str, harness: str) -> float:
+def ours(problem: str | Path, harness: str, *programs: str) -> float:
     """Distinct cases only, with start-up and the audit counted in the time."""
     began = time.monotonic()
-    found = solidcoder.verify(problem, program, harness=harness, seconds=SECONDS).programs[0]
+    found = solidcoder.verify(problem, *programs, harness=harness, seconds=SECONDS).programs[0]
     assert found.status == "checked", found
     return found.search.cases / (time.monotonic() - began)
 
@@ -100,8 +100,8 @@ def main() -> None:
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     for kind, rate, peer, theirs in (
-        ("function", ours(STUB, FUNCTION, FOR_FUNCTION), "Hypothesis", with_hypothesis()),
-        ("stdin", ours(STATEMENT, PROGRAM, FOR_STDIN), "a process each", with_a_process_each()),
+        ("function", ours(STUB, FOR_FUNCTION, FUNCTION), "Hypothesis", with_hypothesis()),
+        ("stdin", ours(STATEMENT, FOR_STDIN, PROGRAM), "a process each", with_a_process_each()),
     ):
         print(f"{kind}: {rate:,.0f} cases a second; {peer} {theirs:,.0f}; {rate / theirs:.1f}x")
     for name in recorded.BENCHMARKS:
