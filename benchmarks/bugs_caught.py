@@ -47,11 +47,17 @@ async def verified(pool: Pool, task: recorded.Recorded, seed: int) -> list[dict]
             rows.append(
                 {
                     key: program.get(key)
-                    for key in ("accepted", "language", "passed_plus", "plus_result")
+                    for key in (
+                        "accepted",
+                        "language",
+                        "passed_plus",
+                        "plus_result",
+                        "hidden_result",
+                    )
                 }
                 | {"task": task.id, "number": int(number), "chosen": number == best}
                 | {"status": finding.status, "reason": finding.reason}
-                | {"cases": search.cases if search else 0, "slow": finding.is_slow}
+                | {"cases": search.cases if search else 0, "slow": bool(finding.slow)}
                 | {"alone": examiner.found_alone(candidate.program)}
                 | {"kind": found and found.kind, "input": found and found.input[:300]}
                 | {
@@ -83,11 +89,19 @@ def report(title: str, rows: list[dict], verdict: str) -> None:
     print(f"  wrong, flagged together:  {rate(sum(bool(r['kind']) for r in wrong), len(wrong))}")
     noted = sum(bool(row["kind"] or row["slow"]) for row in wrong)
     print(f"    or noted as slow:       {rate(noted, len(wrong))}")
+    ending = "plus_result" if verdict == "passed_plus" else "hidden_result"
+    late = [row for row in wrong if "timeout" in f"{row[ending]} {row['hidden_result']}"]
+    called = [row for row in late if row["slow"] or row["kind"] == "too-slow"]
+    otherwise = sum(bool(row["kind"]) for row in late if row not in called)
+    print(
+        f"    by time, called slow:   {rate(len(called), len(late))}; {otherwise} more are flagged"
+    )
     print(f"    by kind: {dict(Counter(str(row['kind']) for row in wrong))}")
     print(f"    missed, by task: {dict(Counter(r['task'] for r in wrong if not r['kind']))}")
     print(f"  accepted, flagged:        {rate(len(alarms), len(right))}")
     print(f"    by task: {dict(Counter(row['task'] for row in alarms))}")
     print(f"  accepted, too slow:       {rate(len(slow), len(right))}")
+    print(f"  accepted, called slow:    {rate(sum(row['slow'] for row in right), len(right))}")
     print(f"  accepted, by status: {dict(Counter(str(row['status']) for row in right))}")
     by_sanitizers = sum("undefined behaviour" in row["reason"] for row in alarms)
     print(f"  accepted, flagged by the sanitizers alone: {by_sanitizers}")

@@ -1,56 +1,19 @@
 """How many bugs that real packages shipped does `verify module.py::name` find?
 
-The model is a folder. Each prompt is written there as NAME.prompt.md, and the run waits for
-NAME.reply.md, so that any model that sees only the prompts can answer, and a rerun is free.
+The model is a folder of prompts and replies; see folder_model.py.
 A bug is found if a written test fails on the release that had it and passes on the one that
 mended it. Only that scoring sees the mended release, and nothing here reads a witness.
 """
 
 import argparse
-import hashlib
 import json
 import random
 import subprocess
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from folder_model import serve
 from repositories import SOLIDCODER, bugs_in, git, passing
-
-CHARACTERS_A_TOKEN = 4
-
-
-def serve(folder: Path) -> ThreadingHTTPServer:
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            prompt = "\n\n".join(message["content"] for message in sent["messages"])
-            name = hashlib.sha256(prompt.encode()).hexdigest()[:10]
-            (folder / f"{name}.prompt.md").write_text(prompt)
-            self.send_response(200)
-            self.send_header("content-type", "text/event-stream")
-            self.end_headers()
-            while not (file := folder / f"{name}.reply.md").exists():
-                self.wfile.write(b": waiting\n\n")
-                time.sleep(1)
-            time.sleep(0.2)  # for its writer to finish
-            reply = file.read_text()
-            tokens = [len(text) // CHARACTERS_A_TOKEN for text in (prompt, reply)]
-            choice = {"index": 0, "finish_reason": "stop", "delta": {"content": reply}}
-            chunk = {"id": name, "object": "chat.completion.chunk", "created": 1, "model": "m"}
-            chunk |= {"choices": [choice]}
-            usage = dict(zip(("prompt_tokens", "completion_tokens"), tokens, strict=True))
-            chunk |= {"usage": usage | {"total_tokens": sum(tokens)}}
-            self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server
 
 
 def attempt(bug: dict, url: str) -> dict:
@@ -102,8 +65,7 @@ def main() -> None:
     drawn = random.Random(options.seed).sample(listed, options.count)
     drawn = [bug for bug in listed if bug not in drawn] if options.others else drawn
     bugs = bugs_in(options.data, options.repositories, drawn)
-    options.replies.mkdir(parents=True, exist_ok=True)
-    url = f"http://127.0.0.1:{serve(options.replies).server_port}/v1"
+    url = serve(options.replies)
     with ThreadPoolExecutor(options.at_once) as threads:
         rows = [*threads.map(lambda bug: attempt(bug, url), bugs)]
     if options.rows:

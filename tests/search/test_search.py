@@ -86,12 +86,12 @@ def test_the_largest_case_fails_a_slow_program_against_a_stated_limit(kit, verif
     assert quick["search"]["largest_seconds"] is not None
 
 
-def test_with_no_stated_limit_slowness_is_a_note():
+def test_with_no_stated_limit_slowness_fails_nothing():
     harness = FUNCTION.harness() + "def largest(rng):\n    return (list(range(200_000)),)\n"
     quadratic = FUNCTION.program("next(v for v in values if all(v >= w for w in values))")
     result = solidcoder.verify(FUNCTION.statement, quadratic, FUNCTION.right, harness=harness)
     assert result.programs[0].status == "checked"
-    assert "no limit is stated" in result.programs[0].notes[0]
+    assert "but it is slow: it takes over" in result.programs[0].reason
     assert result.best == "program 2"
 
 

@@ -1,6 +1,7 @@
 """Fill a prompt template and send it."""
 
 import functools
+import re
 
 import jinja2
 
@@ -8,12 +9,13 @@ from solidcoder.agents import replies
 from solidcoder.core import stubs
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.markdown import fenced
-from solidcoder.core.problem import Function, Problem
+from solidcoder.core.problem import Example, Function, Problem
 from solidcoder.core.wording import last_line
 from solidcoder.models import Model
 
 _EXAMPLES_SHOWN = 5
-_LONGEST_EXAMPLE = 1000
+LONGEST_EXAMPLE = 1000
+_LABEL = re.compile(r"\b[A-Za-z_]\w* ?=(?![=>])")
 
 
 async def ask(
@@ -27,12 +29,11 @@ async def ask(
 
 def render(template: str, problem: Problem, **context: object) -> str:
     function, told = problem.function, _squeezed(problem.statement)
-    short = [e for e in problem.examples if len(e.input) + len(e.output) <= _LONGEST_EXAMPLE]
+    short = [e for e in problem.examples if len(e.input) + len(e.output) <= LONGEST_EXAMPLE]
     unstated = [
-        example
-        for example in short[:_EXAMPLES_SHOWN]
-        if _squeezed(example.input) not in told or _squeezed(example.output) not in told
+        example for example in short[:_EXAMPLES_SHOWN] if not _is_stated(example, problem, told)
     ]
+    context.setdefault("example", short[0] if short else None)
     context |= {
         "problem": problem,
         "function": function,
@@ -40,11 +41,26 @@ def render(template: str, problem: Problem, **context: object) -> str:
         "stub_is_stated": function and _squeezed(function.stub) in told,
         "uses_nodes": function and stubs.node_shapes(function),
         "is_async": function and stubs.is_async(function),
-        "example": short[0] if short else None,
         "unstated_examples": unstated,
     }
     templates = _templates((function or Function).prompts)
     return templates.get_template(f"{template}.md.j2").render(context).strip()
+
+
+def _is_stated(example: Example, problem: Problem, told: str) -> bool:
+    """As it is; or, for a call, by its arguments with its result just after them."""
+    if _squeezed(example.input) in told and _squeezed(example.output) in told:
+        return True
+    name = f"{problem.function.name}(" if problem.function else None
+    if not (name and example.input.startswith(name)):
+        return False
+    given, output = _words(example.input.removeprefix(name)), _words(example.output)
+    pattern = rf" {re.escape(given)} (?:[^\W\d]+ ){{0,3}}{re.escape(output)} "
+    return bool(given and output and re.search(pattern, f" {_words(problem.statement)} "))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"-?\w+", _LABEL.sub("", text)))
 
 
 def _squeezed(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from solidcoder.agents import replies
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
-from solidcoder.core.problem import Problem
+from solidcoder.core.problem import Example, Problem
 from solidcoder.models import Model
 
 _ANSWER_HEADING = re.compile(r"^(?:##+ *\**|\*\*)answer\b", re.IGNORECASE | re.MULTILINE)
@@ -27,9 +27,9 @@ async def by_analogy(model: Model, problem: Problem) -> str | None:
     return answer_in(answer, problem) or answer_in(reply, problem)
 
 
-async def trace(model: Model, problem: Problem, code: str) -> str | None:
+async def trace(model: Model, problem: Problem, code: str, example: Example | None) -> str | None:
     """Follow the code through an example by hand; a fixed program if that shows a fault."""
-    reply = await ask(model, "trace_code", problem, code=code)
+    reply = await ask(model, "trace_code", problem, code=code, example=example)
     if replies.verdict(reply, "keep", "revise") != "revise":
         return None  # a trace quotes code, which must not be taken for a fix
     return answer_in(reply, problem)

@@ -1,11 +1,13 @@
 """Mend a program. Each function returns None where the reply holds none."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from solidcoder.agents.asking import ask
 from solidcoder.agents.extraction import answer_in
 from solidcoder.core.outcomes import Outcome
 from solidcoder.core.problem import Attack, Example, Problem
+from solidcoder.core.results import Slowness
 from solidcoder.models import Model
 
 
@@ -42,6 +44,7 @@ async def repair(
     code: str,
     failure: Outcome,
     values: str,
+    further: Sequence[Outcome],
     undone: Undone | None,
     *,
     is_users: bool,
@@ -56,7 +59,17 @@ async def repair(
         attack=failure.test if isinstance(failure.test, Attack) else None,
         doubted=not isinstance(failure.test, Example),
         values=values,
+        further=further,
         undone=undone,
         is_users=is_users,
     )
     return answer_in(reply, problem)
+
+
+async def speed_up(
+    model: Model, problem: Problem, code: str, slow: Slowness, hottest: str, *, is_users: bool
+) -> str | None:
+    facts = {"slow": slow, "hottest": hottest, "is_users": is_users}
+    return answer_in(
+        await ask(model, "speed_up", problem, code=code, brief=False, **facts), problem
+    )

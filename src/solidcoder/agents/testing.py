@@ -1,6 +1,7 @@
 """Write tests and attacks, and give an opinion of an attack."""
 
 import ast
+from typing import NamedTuple
 
 from solidcoder.agents import guesses, replies
 from solidcoder.agents.asking import ask
@@ -9,6 +10,8 @@ from solidcoder.core import syntax
 from solidcoder.core.problem import Attack, Example, Problem
 from solidcoder.execution.judge.driving import entry
 from solidcoder.models import Model
+
+_MOST_PROPOSED, _LONGEST_OBJECTION = 20, 800
 
 
 async def guess(model: Model, problem: Problem, count: int) -> list[Example]:
@@ -19,9 +22,28 @@ async def guess(model: Model, problem: Problem, count: int) -> list[Example]:
     return guesses.distinct(tests, known=problem.examples)[:count]
 
 
-async def attack(model: Model, problem: Problem, code: str, *, assertions: bool) -> str | None:
+async def propose(model: Model, problem: Problem, code: str, *, is_marked: bool) -> list[str]:
+    """Inputs alone, as an example's would be written. Nothing here says what is right."""
+    reply = await ask(model, "propose_inputs", problem, brief=True, code=code, is_marked=is_marked)
+    found = blocks_in(reply)
+    if problem.function:
+        lines = (line.strip() for block in found for line in block.split("\n"))
+        found = [ast.unparse(call) for call in map(syntax.expression, lines) if call]
+    return [*dict.fromkeys(found)][:_MOST_PROPOSED]
+
+
+class Rejected(NamedTuple):
+    """An attack that came to nothing."""
+
+    code: str
+    reason: str
+
+
+async def attack(
+    model: Model, problem: Problem, code: str, rejected: Rejected | None, *, assertions: bool
+) -> str | None:
     """A script aimed at the code's weakest assumption, or None where the reply holds none."""
-    reply = await ask(model, "attack", problem, code=code, assertions=assertions)
+    reply = await ask(model, "attack", problem, code=code, rejected=rejected, assertions=assertions)
     name = entry(problem.function) if problem.function else "run"
     provided = {name, problem.function and (problem.function.owner or problem.function.name)}
     for block in reversed(blocks_in(reply)):
@@ -46,10 +68,11 @@ class _Unassert(ast.NodeTransformer):
         return ast.Pass()
 
 
-async def is_fair(model: Model, problem: Problem, attack: Attack) -> bool:
+async def objection(model: Model, problem: Problem, attack: Attack) -> str | None:
     """The reviewer never sees the program. A reply with no verdict approves nothing."""
     reply = await ask(model, "review_attack", problem, brief=True, attack=attack)
-    return replies.verdict(reply, "fair", "unfair") == "fair"
+    is_fair = replies.verdict(reply, "fair", "unfair") == "fair"
+    return None if is_fair else reply[-_LONGEST_OBJECTION:].strip() or "It was not found fair."
 
 
 async def imagine(model: Model, problem: Problem, code: str, attack: Attack) -> str | None:

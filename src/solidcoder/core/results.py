@@ -28,6 +28,15 @@ class Search:
     unreached_lines: tuple[int, ...] | None = None  # None: not measured
     largest_seconds: float | None = None  # its CPU time on the largest case, if it finished
     sanitized_cases: int = 0  # those that a C or C++ program also ran with sanitizers
+    always_true: tuple[int, ...] = ()  # the lines of each `if` with no `else` that was never false
+
+
+@dataclass(frozen=True)
+class Slowness:
+    """Where no limit is stated."""
+
+    reason: str
+    growth: tuple[str, ...] = ()  # its times on growing inputs, a line for each way of growing
 
 
 class Kind(StrEnum):
@@ -38,6 +47,7 @@ class Kind(StrEnum):
     PROPERTY = "property"
     REFERENCE = "reference"
     TOO_SLOW = "too-slow"
+    OPEN = "open"  # nothing: it is a question
 
 
 @dataclass(frozen=True)
@@ -73,12 +83,14 @@ class Finding:
     notes: tuple[str, ...] = ()
     denied: bool = False  # it is `unchecked` because the sandbox refused it something
     path: str = ""  # or whatever else names it
-    is_slow: bool = False  # where no limit is stated
+    slow: Slowness | None = None
+    is_outpaced: bool = False  # by another program or the reference
     failure_rate: float = 0.0
     outcomes: tuple[Outcome, ...] = ()  # on the kept cases, its own counterexample first
     is_check_proven: bool = False  # `check` refused the near misses that it was shown
     others: tuple[Counterexample, ...] = ()  # that seem to have other causes
-    questions: tuple[Counterexample, ...] = ()  # that a dispute left open
+    questions: tuple[Counterexample, ...] = ()  # that nothing settles
+    further: tuple[Outcome, ...] = ()  # failures of other kinds, neither shrunk nor disputed
 
     @property
     def is_tested(self) -> bool:

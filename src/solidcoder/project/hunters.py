@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import KeptCase
 from solidcoder.core.program import Program
-from solidcoder.core.results import Counterexample, Kind, Search
+from solidcoder.core.results import Counterexample, Kind, Search, Slowness
 from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.sandbox.pool import Jobs
@@ -25,9 +25,10 @@ from solidcoder.search.fuzzing import waves
 from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import BACKSTOP_SECONDS, Searched
-from solidcoder.search.kept import as_outcome
+from solidcoder.search.kept import as_outcome, kept_case
 
 _SLICE_SECONDS, _WAVES_A_SLICE, _MOST_CASES = 10.0, 500, 5_000_000
+_KINDS_SHOWN = 3  # to a repair
 _ORIGINS = {"edge": Origin.EDGE, "written": Origin.MUTATED, "largest": Origin.LARGEST}
 _KINDS = {Verdict.TIME_LIMIT: Kind.TOO_SLOW, Verdict.WRONG_ANSWER: Kind.REFERENCE}
 
@@ -88,6 +89,19 @@ class _Hunter(ABC):
             found.notes.append("Time cut the search short; --seconds allows more.")
         return found
 
+    @abstractmethod
+    async def replay(self, program: Program, test: KeptCase) -> Replay: ...
+
+    async def follow(self, program: Program, so_far: Searched, inputs: Sequence[str]) -> Searched:
+        for text in inputs:
+            if failure := (await self.replay(program, kept_case(text)))[0]:
+                case = failure.case._replace(origin=Origin.MUTATED)
+                return replace(so_far, failure=replace(failure, case=case), failures=1)
+        return so_far
+
+    async def hottest(self, program: Program, ladder: int | None) -> dict[int, float]:
+        return {}
+
     def _slice(self, numbers: range, left: float) -> Slice:
         planned = [(number, waves.size_of(self._audited, number)) for number in numbers]
         seconds = min(left, _SLICE_SECONDS) if self._effort.seconds else left
@@ -105,7 +119,8 @@ class _Hunter(ABC):
         search = Search(
             len(haul.ran), len(checked), self._audited.oracles, unreached, haul.largest_seconds
         )
-        found = Searched(search, failures=haul.failures, lax=lax or None, is_slow=haul.is_slow)
+        found = Searched(search, failures=haul.failures, lax=lax or None)
+        found.slow = Slowness(f"it does not finish {haul.slow_on}") if haul.slow_on else None
         found.check_broke, found.broke_on = len(haul.broke), haul.broke_on
         found.broken_part = "run" if haul.broke_in == "run" else "check"
         found.is_check_proven = bool(haul.pinned and not lax)
@@ -135,11 +150,12 @@ class JudgingHunter(_Hunter):
     async def _conclude(self, code: str, haul: Haul, found: Searched) -> None:
         if not haul.misses:
             return
-        work, most = self._works.new(code, self._audited), self._effort.causes
+        work, most = self._works.new(code, self._audited), max(self._effort.causes, _KINDS_SHOWN)
         cornered, unrepeatable = await self._pool.run(cornering.corner, work, haul, most)
         failures = [self._failure(each.judged, each.origin, each.nearby) for each in cornered]
         failures.sort(key=lambda failure: failure.shown.verdict is Verdict.DENIED)
-        found.failure, found.others = next(iter(failures), None), failures[1:]
+        found.failure, found.others = next(iter(failures), None), failures[1 : self._effort.causes]
+        found.further = [each.shown for each in failures[1:]]
         found.behaviour = {each.shown.input: each.shown.actual for each in failures}
         if not failures:
             lost = Judged("a generated case", Verdict.WRONG_ANSWER)

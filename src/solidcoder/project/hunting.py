@@ -59,7 +59,7 @@ class Haul:
     broke_on: str = ""
     broke_in: str = ""
     lax: str = ""
-    is_slow: bool = False
+    slow_on: str = ""
     largest_seconds: float | None = None
     waves_done: int = 0
     seconds: float = 0.0  # without the import
@@ -202,10 +202,8 @@ class _Hunter:
         if self._audited.problem.rules.time_limit and miss.cause == TOO_SLOW:
             return False
         self._overruns += 1
-        if not self.haul.is_slow:
-            where = brief(recipe[1], 80) if recipe[0] == "written" else "the largest case"
-            self.haul.notes.add(f"It is slow on {where}; no limit is stated, so that is allowed.")
-        self.haul.is_slow = True
+        where = brief(recipe[1], 80) if recipe[0] == "written" else "the largest case"
+        self.haul.slow_on = self.haul.slow_on or where
         return True
 
     def _try_mutants(self, rng: random.Random, amount: int) -> None:

@@ -21,6 +21,7 @@ class Candidate:
     judged: bool = False  # False: the attempt was stopped while its examples ran
     examination: Finding | None = None
     may_differ: bool = False  # from the examples, as the problem has several answers
+    is_withdrawn: bool = False  # it was meant to be faster, and is not, or is not the same
     second_opinions: set[Test] = field(default_factory=set)  # examples that `check` has judged
 
     @property
@@ -110,7 +111,9 @@ class Candidate:
             _PENALTY.get(found.status, 0),
             -sum(outcome.failed for outcome in self.outcomes_on(Attack)),
             self.checked_cases > 0 or found.status is Status.CHECKED,
-            not found.is_slow,
+            not self.is_withdrawn,
+            not found.slow,
+            not found.is_outpaced,
             -found.failure_rate,
         )
 

@@ -18,9 +18,10 @@ from solidcoder.search.fuzzing import excusing, replaying, waves
 from solidcoder.search.fuzzing.audit import Audit, audit
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.oracle import Failure
-from solidcoder.search.fuzzing.search import Corpus, Searched, search
+from solidcoder.search.fuzzing.search import Corpus, Hunt, Searched
 
 Replay = tuple[Failure | None, Outcome]
+_MOST_FOLLOWED = 10  # searches; each holds the hashes of all its cases
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Hunter(Protocol):
     async def search(
         self, program: Program, rivals: int, progress: Callable[[Searched], None]
     ) -> Searched: ...
+
+    async def follow(self, program: Program, so_far: Searched, inputs: Sequence[str]) -> Searched:
+        """Go on with a search, from inputs that `valid` must vouch for."""
+
+    async def hottest(self, program: Program, ladder: int | None) -> dict[int, float]:
+        """The share of its time that some lines take, where it is slow."""
 
     async def replay(self, program: Program, test: KeptCase) -> Replay: ...
 
@@ -86,12 +93,23 @@ class _Hunter:
     def __init__(self, pool: Jobs, audited: AuditedHarness, effort: Effort) -> None:
         self._pool, self._audited = pool, audited
         self._corpus = Corpus(pool, audited, effort.seed, effort.seconds)
+        self._hunts: dict[Program, Hunt] = {}
         self._cases: dict[str, asyncio.Future[Case | str]] = {}
 
     async def search(
         self, program: Program, rivals: int, progress: Callable[[Searched], None]
     ) -> Searched:
-        return await search(self._corpus, program, rivals=rivals, progress=progress)
+        hunt = Hunt(self._corpus, program)
+        found = await hunt.search(rivals, progress)
+        if not found.failure and len(self._hunts) < _MOST_FOLLOWED:
+            self._hunts[program] = hunt
+        return found
+
+    async def follow(self, program: Program, so_far: Searched, inputs: Sequence[str]) -> Searched:
+        return await hunt.follow(inputs) if (hunt := self._hunts.get(program)) else so_far
+
+    async def hottest(self, program: Program, ladder: int | None) -> dict[int, float]:
+        return await hunt.hottest(ladder) if (hunt := self._hunts.get(program)) else {}
 
     async def replay(self, program: Program, test: KeptCase) -> Replay:
         if test.input not in self._cases:

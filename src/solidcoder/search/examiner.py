@@ -11,10 +11,11 @@ from solidcoder.core.program import Program
 from solidcoder.core.results import Counterexample, Finding, Kind
 from solidcoder.core.wording import brief
 from solidcoder.models import Model
-from solidcoder.search import status
+from solidcoder.search import rivals, status
 from solidcoder.search.context import Context
 from solidcoder.search.disputes import Ruling, Settlement, settle
 from solidcoder.search.engine import USUAL_EFFORT, Effort, Hunter
+from solidcoder.search.fuzzing import pacing
 from solidcoder.search.fuzzing.audited import AuditedHarness
 from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
@@ -99,6 +100,33 @@ class Examiner:
         audited = version.audited.in_language(program.language)
         return await self.engine.second_opinion(audited, program.code, outcome)
 
+    @property
+    def takes_inputs(self) -> bool:
+        """Can its harness vouch for calls or inputs that somebody else wrote?"""
+        audited = self._writer.audited
+        return bool(audited and "valid" in audited.parts and not audited.has_own_run)
+
+    async def follow(self, program: Program, inputs: Sequence[str]) -> None:
+        """Add inputs to its search. The next `examine` settles what they break."""
+        if (version := self._current) and (so_far := version.searches.get(program)):
+            self._take(version, program, await version.hunter.follow(program, so_far, inputs))
+
+    async def hottest(self, program: Program) -> dict[int, float]:
+        if not ((version := self._current) and (searched := version.searches.get(program))):
+            return {}
+        others = self._unbroken(version, program, program.language)
+        lag = pacing.lag(searched.climbs, [other.climbs for other in others])
+        return await version.hunter.hottest(program, lag[0] if lag else None)
+
+    def disagreement(self, program: Program, other: Program) -> str | None:
+        """An input that no oracle judged, on which the two differ."""
+        version = self._current
+        if not version or version.audited.may_differ or {program, other} - {*version.searches}:
+            return None
+        ours, theirs = version.searches[program], version.searches[other]
+        found = rivals.difference(ours, theirs)
+        return brief(found.input) if found else pacing.disagreement(ours.climbs, theirs.climbs)
+
     def behaviour(self, program: Program) -> dict[str, str]:
         """From input to the normalized output, where no oracle has accepted that."""
         searched = self._current and self._current.searches.get(program)
@@ -126,7 +154,9 @@ class Examiner:
             self._record(version, program, so_far, ())
             self._context.listener(Searching(so_far.search.cases))
 
-        searched = await version.hunter.search(program, number - 1, progress)
+        self._take(version, program, await version.hunter.search(program, number - 1, progress))
+
+    def _take(self, version: _Version, program: Program, searched: Searched) -> None:
         version.searches[program] = searched
         for failure in filter(None, [searched.failure, *searched.others]):
             version.replayer.remember(program, failure)
@@ -175,7 +205,23 @@ class Examiner:
                 version.failures[program] = failures
                 found = replace(found, others=tuple(each.shown for each in failures[1:]))
         questions = tuple(self._questions.get(program, {}).values())
-        self.examinations[program] = replace(found, outcomes=tuple(outcomes), questions=questions)
+        further = tuple(as_outcome(each, kept_case(each.input)) for each in searched.further)
+        found = replace(found, outcomes=tuple(outcomes), questions=questions, further=further)
+        if not found.counterexample:
+            alike = self._unbroken(version, program, program.language)
+            others = [] if version.audited.may_differ else self._unbroken(version, program)
+            found = rivals.with_questions(
+                rivals.with_pace(found, searched, alike), searched, others
+            )
+        self.examinations[program] = found
+
+    def _unbroken(self, version: _Version, but: Program, language: str = "") -> list[Searched]:
+        return [
+            searched
+            for program, searched in version.searches.items()
+            if program != but and language in ("", program.language)
+            if not (searched.failure or searched.unrepeatable or program in version.failures)
+        ]
 
     def _standing(self, searched: Searched) -> list[Failure]:
         """Best first. Once one is upheld, only those that a dispute found wrong stand."""

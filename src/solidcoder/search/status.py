@@ -27,6 +27,8 @@ class Trust(Enum):
 def of_candidate(candidate: Candidate) -> Finding:
     status, reason = _by_all_tests(candidate)
     found = replace(candidate.examination or Finding(status, reason), status=status, reason=reason)
+    if found.slow and status not in (Status.FAILED, Status.SUSPECT):
+        found = replace(found, reason=f"{reason}; but it is slow: {found.slow.reason}")
     return replace(found, counterexample=candidate.counterexample, denied=bool(candidate.denial))
 
 
@@ -128,7 +130,7 @@ def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Find
         reason += f": {searched.lax}" if searched.lax else ""
     shown = failure.shown if failure else None
     found = Finding(status, reason, shown, search, tuple(searched.notes), failure_rate=rate)
-    return replace(found, is_slow=searched.is_slow, is_check_proven=searched.is_check_proven)
+    return replace(found, slow=searched.slow, is_check_proven=searched.is_check_proven)
 
 
 def _for_failure(

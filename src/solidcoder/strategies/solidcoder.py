@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 
 from solidcoder.agents import coding, debugging, testing
+from solidcoder.agents.asking import LONGEST_EXAMPLE
+from solidcoder.agents.testing import Rejected
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import Attack
+from solidcoder.core.problem import Attack, Example
 from solidcoder.search.candidate import Candidate
 from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.codesim import simulated_plan
 from solidcoder.strategies.options import Options, Part
+
+_MOST_WEIGHED = 8
 
 
 async def run(attempt: Attempt, options: Options) -> None:
@@ -23,7 +27,9 @@ async def run(attempt: Attempt, options: Options) -> None:
         if program is None:
             continue
         if options.uses(Part.INTERMEDIATE_SIMULATION) and (
-            revised := await coding.trace(model, problem, program.code)
+            revised := await coding.trace(
+                model, problem, program.code, await _telling(attempt, program)
+            )
         ):
             program = await attempt.test(revised) or program
 
@@ -40,19 +46,30 @@ async def run(attempt: Attempt, options: Options) -> None:
             return
 
 
+async def _telling(attempt: Attempt, program: Candidate) -> Example | None:
+    """One that it fails, or else the one that runs most of its lines."""
+    short = [e for e in attempt.problem.examples if len(e.input + e.output) <= LONGEST_EXAMPLE]
+    if failed := [e for e in short if (outcome := program.outcome_of(e)) and outcome.failed]:
+        return min(failed, key=lambda example: len(example.input))
+    lines = {e: await attempt.judge.lines_run(program.code, e) for e in short[:_MOST_WEIGHED]}
+    return max(lines, key=lambda example: (lines[example], len(example.input)), default=None)
+
+
 async def _harden(
     attempt: Attempt, options: Options, program: Candidate, attacks: Iterator[int]
 ) -> Candidate:
     """Attack and fix, until the program survives an attack or none is left."""
-    problem, model = attempt.problem, attempt.model
+    problem, model, rejected = attempt.problem, attempt.model, None
     for _ in attacks:
-        attack = await _fair_attack(attempt, options, program)
-        if attack is None:
+        attack, rejected = await _fair_attack(attempt, options, program, rejected), None
+        if isinstance(attack, Rejected):
+            rejected = attack
             continue
         happened: Outcome | str | None
         if options.uses(Part.LIVE_EXECUTION):
             happened = await attempt.attack(program, attack)
             if happened.verdict is Verdict.BROKEN_TEST:
+                rejected = Rejected(attack.code, f"The test itself is faulty: {happened.detail}")
                 continue
             if happened.passed:
                 break
@@ -65,15 +82,17 @@ async def _harden(
     return program
 
 
-async def _fair_attack(attempt: Attempt, options: Options, program: Candidate) -> Attack | None:
+async def _fair_attack(
+    attempt: Attempt, options: Options, program: Candidate, rejected: Rejected | None
+) -> Attack | Rejected:
     problem, model = attempt.problem, attempt.model
     assertions = options.uses(Part.ORACLE_ASSERTIONS)
-    script = await testing.attack(model, problem, program.code, assertions=assertions)
+    script = await testing.attack(model, problem, program.code, rejected, assertions=assertions)
     if script is None:
         attempt.note("The reply held no attack.")
-        return None
+        return Rejected("", "The reply held no test that calls the solution.")
     attack = attempt.new_attack(script)
-    if not await testing.is_fair(model, problem, attack):
+    if objection := await testing.objection(model, problem, attack):
         attempt.note(f"The review did not find {attack.name} fair, so it is dropped.")
-        return None
+        return Rejected(script, objection)
     return attack

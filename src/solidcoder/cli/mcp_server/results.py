@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from solidcoder.core.inert import inert
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Harness
-from solidcoder.core.results import Counterexample, Finding, Group, Search, Status
+from solidcoder.core.results import Counterexample, Finding, Group, Search, Slowness, Status
 from solidcoder.core.reviews import Shown, Standing
 from solidcoder.core.usage import Usage
 
@@ -110,6 +110,7 @@ class Solved(_WithAModel):
     language: str | None
     tests: list[Outcome]
     search: Search | None
+    slow: Slowness | None
     questions: list[Counterexample]
     diff: str | None
     pytest_file: str | None

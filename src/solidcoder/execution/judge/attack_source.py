@@ -6,6 +6,7 @@ from solidcoder.core import syntax
 
 # `unittest.main` would swallow a failure and exit, where `debug` lets it through.
 UNITTEST_PRELUDE = "import unittest; unittest.main = lambda *_, **__: None"
+_MANY = 10  # times, for a comprehension
 _RUN_UNITTEST = (
     "__import__('unittest').defaultTestLoader.loadTestsFromModule(__import__('__main__')).debug()"
 )
@@ -35,14 +36,21 @@ def calls_behind(source: str, statement: str, function: str) -> int:
     """How many results of the function a statement uses, directly or through variables."""
 
     def calls(tree: ast.AST) -> int:
-        names = (getattr(n.func, "id", "") for n in ast.walk(tree) if isinstance(n, ast.Call))
-        return sum(name == function for name in names)
+        own = isinstance(tree, ast.Call) and getattr(tree.func, "id", "") == function
+        repeats = _MANY if hasattr(tree, "generators") else 1
+        return own + repeats * sum(map(calls, ast.iter_child_nodes(tree)))
 
     nodes = (node for top in syntax.statements(source) for node in ast.walk(top))
     assigned = (node for node in nodes if isinstance(node, ast.Assign) and calls(node))
-    results = {name for node in assigned for name in syntax.names_bound(node)}
+    results = {
+        name: max(1, calls(node) // len(syntax.names_bound(node)))
+        for node in assigned
+        for name in syntax.names_bound(node)
+    }
     own = syntax.statements(statement)
-    return sum(calls(node) + len(results & syntax.names_used(node)) for node in own)
+    return sum(
+        calls(node) + sum(results.get(n, 0) for n in syntax.names_used(node)) for node in own
+    )
 
 
 def statement_at(source: str, line: int) -> str:

@@ -36,6 +36,7 @@ def judge_attack(
         trial.cost.cpu_seconds,
         trial.cost.memory_mb,
         checked,
+        calls=trial.calls_for(texts[1]) if verdict is Verdict.WRONG_ANSWER else "",
     )
 
 

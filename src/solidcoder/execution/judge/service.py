@@ -11,7 +11,7 @@ from solidcoder.execution.judge.blocks import BlockRun, trace_blocks
 from solidcoder.execution.judge.driving import calls_run
 from solidcoder.execution.judge.examples import judge_example, judge_loading
 from solidcoder.execution.judge.guesses import judge_guess, judge_helper
-from solidcoder.execution.judge.tracing import trace
+from solidcoder.execution.judge.tracing import lines_run, trace
 from solidcoder.execution.sandbox.pool import Jobs
 
 _LONGEST_TRACED = 2000
@@ -67,6 +67,10 @@ class Judge:
         if not (given := _traceable_input(failure)):
             return ""
         return await self._pool.run(trace, self._for(given, failure.run), code, given)
+
+    async def lines_run(self, code: str, example: Example) -> int:
+        """How many different ones, where that can be told."""
+        return await self._pool.run(lines_run, self._for(example.input), code, example.input)
 
     async def trace_blocks(self, code: str, failure: Outcome) -> BlockRun:
         """The same run by basic blocks; it has none where it cannot be followed."""

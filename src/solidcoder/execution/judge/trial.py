@@ -18,7 +18,7 @@ from solidcoder.execution.judge.cases import (
     is_malformed,
 )
 from solidcoder.execution.judge.examples import judge_example
-from solidcoder.execution.judge.excerpts import show
+from solidcoder.execution.judge.excerpts import excerpt, show
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Answer, Target, load_function
 from solidcoder.execution.judge.stdin import StdinProgram
@@ -56,6 +56,7 @@ class Trial:
     case: AttackInput | None = None  # the last
     answer: Answer | None = None  # to that case
     recent: deque[AttackInput] = field(default_factory=lambda: deque(maxlen=10))
+    answers: deque[Answer] = field(default_factory=lambda: deque(maxlen=10))  # to those
     keys: set[int] = field(default_factory=set)  # of all its cases
     objected_to: set[int] = field(default_factory=set)  # likewise
 
@@ -82,6 +83,7 @@ class Trial:
             self.recent.append(self.case)
             self.keys.add(self.case.key)
             self.answer = ask(payload, self.case)
+            self.answers.append(self.answer)
             if self.change is None or self.case.key in self.cases.example_keys:
                 return self.answer.payload
             return _corrupted(self.answer, self.change)
@@ -147,15 +149,27 @@ class Trial:
 
     def _disputes_examples(self, statement: str) -> bool:
         """Is the failed assertion about examples alone, on which the program is right?"""
-        name = driving.entry(self.problem.function) if self.problem.function else "run"
-        calls = attack_source.calls_behind(self.script, statement, name)
-        keys = {case.key for case in [*self.recent][-max(1, calls) :]}
+        keys = {case.key for case in [*self.recent][-self._calls_behind(statement) :]}
         if not keys <= self.cases.example_keys:
             return False
         judged = functools.partial(judge_example, self.sandbox, self.problem, self.code)
         wrong = tuple(example for example in self.problem.examples if judged(example).failed)
         failed = AttackInputs(self.sandbox, replace(self.problem, examples=wrong))
         return keys.isdisjoint(failed.example_keys)
+
+    def _calls_behind(self, statement: str) -> int:
+        name = driving.entry(self.problem.function) if self.problem.function else "run"
+        return max(1, attack_source.calls_behind(self.script, statement, name))
+
+    def calls_for(self, statement: str) -> str:
+        """Where a failed assertion rests on several: each, with what the program gave."""
+        made = [*zip(self.recent, self.answers, strict=False)][-self._calls_behind(statement) :]
+        shown = str if self.problem.function else repr
+        lines = (
+            f"{excerpt(shown(case.text))} gave {excerpt(shown(self._output(answer)))}"
+            for case, answer in made
+        )
+        return excerpt("\n".join(lines)) if len(made) > 1 else ""
 
     def _tripped_over_the_output(self, script: ScriptEnd) -> bool:
         """`int(run(case))` raises on an output of "-inf", which is the program's doing."""
@@ -164,9 +178,11 @@ class Trial:
         return self.change is None and is_malformed(self.problem, self.answer.value())
 
     def last_output(self) -> str:
+        return self._output(self.answer) if self.answer else ""
+
+    def _output(self, answer: Answer) -> str:
         with contextlib.suppress(ProgramFailed):
-            if self.answer:
-                return (show if self.problem.function else str)(self.answer.value())
+            return (show if self.problem.function else str)(answer.value())
         return ""
 
 

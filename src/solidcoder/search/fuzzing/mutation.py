@@ -4,21 +4,41 @@ import contextlib
 import math
 import random
 import re
-from collections.abc import Iterable, Iterator
+import string
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from solidcoder.core.problem import Problem
 
 _INTEGER = re.compile(r"-?\d{1,30}")
 _POWER = re.compile(r"\b(2|10) ?(?:\^|\*\*) ?\{?(\d\d?)\b")
+_NUMBER = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d{1,20})?(?:e-?\d{1,2})?(?![\d.])")
+_TEXT = re.compile(r"""(['"])((?:(?!\1).){0,30})\1""")
+_REMARKS = re.compile(
+    r'''"""[\s\S]*?"""|(?P<text>"[^"\n]*"|'[^'\n]*')|#.*|(?<=[;{}]) *//.*|/\*[\s\S]*?\*/'''
+)
+_MOST_AIMS, _LONGEST_AIMED = 60, 200
 _QUOTED = re.compile(r"""['"`]([^'"`\n]{1,12})['"`]""")
 
 
-class Mutator:
-    """Its material is what the statement and the known cases hold, and nothing foreign to them."""
+def constants_in(code: str) -> tuple[Any, ...]:
+    """Of a program in any language, without those that nearly all have."""
+    code = _REMARKS.sub(lambda found: found["text"] or "", code)
+    numbers = [float(t) if t.strip(string.digits) else int(t) for t in _NUMBER.findall(code)]
+    numbers += [int(a) ** int(b) for a, b in _POWER.findall(code)]
+    texts = [text for _, text in _TEXT.findall(code) if text.strip() and "\\" not in text]
+    found = (each for each in (*numbers, *texts) if each not in (0, 1, 2, "__main__", math.inf))
+    return tuple(dict.fromkeys(found))[:_MOST_AIMS]
 
-    def __init__(self, rng: random.Random, problem: Problem, cases: Iterable[Any]) -> None:
-        self._rng, self._is_function = rng, bool(problem.function)
+
+class Mutator:
+    """Its material is what the statement and the known cases hold, and the `aims`."""
+
+    def __init__(
+        self, rng: random.Random, problem: Problem, cases: Iterable[Any], aims: Sequence[Any] = ()
+    ) -> None:
+        """`aims` are a program's constants, which are often put in or taken as a length."""
+        self._rng, self._is_function, self._aims = rng, bool(problem.function), aims
         leaves = [leaf for case in cases for leaf in _leaves(case)]
         self._texts = [leaf for leaf in leaves if isinstance(leaf, str) and leaf] or ["a"]
         if not self._is_function:
@@ -65,9 +85,21 @@ class Mutator:
                     return type(value)(self._items(pairs))
         return value
 
+    def _aim(self, chance: float, *kinds: type) -> Any:
+        fitting = [aim for aim in self._aims if type(aim) in kinds]
+        return self._rng.choice(fitting) if fitting and self._rng.random() < chance else None
+
+    def _resized(self, items: Any) -> Any:
+        """To about the length of an aim, now and then."""
+        if not (items and (length := self._aim(0.15, int)) and length <= _LONGEST_AIMED):
+            return None
+        return (items * (length + 1))[: length + self._rng.choice((-1, 0, 1))]
+
     def _integer(self, value: int) -> int:
         rng = self._rng
         step = rng.choice((-1, 0, 1))
+        if aim := self._aim(0.6, int, float):
+            return int(aim) * rng.choice((1, 1, 1, -1, 2, value or 1)) + step
         return rng.choice(
             (
                 value + rng.choice((-2, -1, 1, 2)),
@@ -84,11 +116,15 @@ class Mutator:
         if not math.isfinite(value):
             return 0.0
         rng = self._rng
+        if aim := self._aim(0.6, int, float):
+            return float(aim) * rng.choice((1, 1, -1)) + rng.choice((0, 0, -0.01, 0.01))
         near = value + rng.choice((-1, -0.5, -0.25, 0.25, 0.5, 1))
         return rng.choice((near, near, -value, value * 2, value / 2, float(round(value)), 0.0))
 
     def _text(self, text: str) -> str:
         rng = self._rng
+        if resized := self._resized(text):
+            return str(resized)
         start = rng.choice((0, len(text), rng.randint(0, len(text)), rng.randint(0, len(text))))
         end = min(len(text), start + rng.choice((0, 1, 1, 2, 5)))
         donor = rng.choice(self._texts)
@@ -104,11 +140,13 @@ class Mutator:
                 rng.choice(self._quoted or donor),
             )
         )
+        if aim := self._aim(0.5, str):
+            piece = rng.choice((aim, rng.choice(aim)))
         return text[:start] + piece + text[end:]
 
     def _items(self, given: list[Any]) -> list[Any]:
-        if not given:
-            return given
+        if not given or (resized := self._resized(given)):
+            return given and resized
         rng, items = self._rng, list(given)
         here, there = rng.randrange(len(items)), rng.randrange(len(items))
         match rng.randrange(9):

@@ -1,12 +1,15 @@
 """Run one case alone, in new processes: to confirm a failure, to test, or to watch the values."""
 
+import contextlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Harness, KeptCase
-from solidcoder.core.results import Kind
+from solidcoder.core.results import Counterexample, Kind
+from solidcoder.core.wording import last_line
 from solidcoder.execution.judge import driving
 from solidcoder.execution.judge.denials import caught_denial
 from solidcoder.execution.judge.excerpts import excerpt
@@ -21,6 +24,7 @@ from solidcoder.search.fuzzing.shrinking import Shrinker
 from solidcoder.search.fuzzing.subject import Subject
 
 _MOST_CONFIRMED = 4
+_VERDICTS = ("yes", "no", "true", "false", "none")
 CHECK_SECONDS = 10.0
 
 
@@ -80,6 +84,28 @@ def corner(
             found.append(_shrunk(sandbox, audited, code, failure))
     # A time-out was run twice when it was found.
     return min(found or slow[:1], key=lambda failure: len(failure.case.data), default=None)
+
+
+def other_kinds(first: Counterexample, failures: Sequence[Failure]) -> list[Counterexample]:
+    """The smallest of each kind of failure but the first's."""
+    smallest = {kind_of(first): first}
+    for shown in sorted((failure.shown for failure in failures), key=lambda it: len(it.input)):
+        smallest.setdefault(kind_of(shown), shown)
+    return [*smallest.values()][1:]
+
+
+def kind_of(failure: Counterexample | Outcome) -> tuple[object, ...]:
+    """Where and how it crashed, the claim that it broke, or which way its answer is off."""
+    if failure.verdict is not Verdict.WRONG_ANSWER:
+        place = re.findall(r"line (\d+)", failure.detail)[-1:]
+        return failure.verdict, *place, last_line(failure.detail).partition(":")[0]
+    sides = failure.expected.strip(), failure.actual.strip()
+    with contextlib.suppress(ValueError):
+        return float(sides[0]) < float(sides[1]), *(side in ("-1", "0") for side in sides)
+    if getattr(failure, "kind", None) is Kind.PROPERTY:
+        return sides[:1]
+    words = (side.lower() if side.lower() in _VERDICTS else "" for side in sides)
+    return *words, *(len(sides[0]) < len(sides[1]), len(sides[0]) > len(sides[1]))
 
 
 def _again(

@@ -2,26 +2,38 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from solidcoder.core import stubs
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.program import PYTHON, Program
-from solidcoder.core.results import Kind, Search
+from solidcoder.core.results import Counterexample, Kind, Search, Slowness
 from solidcoder.core.wording import brief, count, last_line
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import limits_of
 from solidcoder.execution.sandbox.pool import Jobs
-from solidcoder.search.fuzzing import coverage, replaying, waves
+from solidcoder.search.fuzzing import (
+    coverage,
+    ladders,
+    mutation,
+    openings,
+    pacing,
+    replaying,
+    waves,
+)
 from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, laxity
 from solidcoder.search.fuzzing.oracle import Failure, Passed, most_telling
 from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 
+T = TypeVar("T")
+
 BACKSTOP_SECONDS = 20.0
 _MOST_CASES = 5_000_000  # their hashes are kept
 _MOST_COMPARED = 20_000
+_BRISK = 2.0  # seconds on the largest case: a contest's usual limit
 _AWAITED = (
     "The function is `async def`, unlike the stub's, and was judged by what awaiting it gives."
 )
@@ -36,24 +48,33 @@ class Corpus:
     ) -> None:
         """With `seconds`, a search goes on for that long. Without, it ends after one cycle."""
         self.pool, self.audited, self._seed, self.seconds = pool, audited, seed, seconds
-        self._waves: dict[int, asyncio.Future[waves.Wave]] = {}
-        self._largest: asyncio.Future[Case | str] | None = None
+        self._drawn: dict[object, asyncio.Future[Any]] = {}
+
+    async def _once(self, job: Callable[..., T], *arguments: Any) -> T:
+        if (key := (job, *arguments)) not in self._drawn:
+            drawing = self.pool.run(job, self.audited, self._seed, *arguments)
+            self._drawn[key] = asyncio.ensure_future(drawing)
+        return await self._drawn[key]  # type: ignore[no-any-return]
+
+    @property
+    def _wave_seconds(self) -> float:
+        return min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
 
     async def wave(self, number: int) -> waves.Wave:
-        seconds = min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
-        amount = waves.size_of(self.audited, number)
-        arguments = (waves.draw, self.audited, self._seed, number, amount, seconds)
+        arguments = (number, waves.size_of(self.audited, number), self._wave_seconds)
         if number >= waves.WAVES_A_CYCLE:  # a long search would fill the memory with these
-            return await self.pool.run(*arguments)
-        if number not in self._waves:
-            self._waves[number] = asyncio.ensure_future(self.pool.run(*arguments))
-        return await self._waves[number]
+            return await self.pool.run(waves.draw, self.audited, self._seed, *arguments)
+        return await self._once(waves.draw, *arguments)
+
+    async def aimed(self, aims: Sequence[Any], proposed: Sequence[str]) -> waves.Wave:
+        arguments = (aims, proposed, waves.size_of(self.audited, 0), self._wave_seconds)
+        return await self.pool.run(waves.draw_aimed, self.audited, self._seed, *arguments)
 
     async def largest(self) -> Case | str:
-        self._largest = self._largest or asyncio.ensure_future(
-            self.pool.run(waves.draw_largest, self.audited, self._seed)
-        )
-        return await self._largest
+        return await self._once(waves.draw_largest)
+
+    async def ladders(self) -> list[ladders.Ladder]:
+        return await self._once(ladders.draw)
 
 
 @dataclass
@@ -74,34 +95,20 @@ class Searched:
     lax: str | None = None  # why what `check` or the checker accepted does not count
     is_check_proven: bool = False
     excused: Failure | None = None  # the reference differs, and `check` accepts it
-    is_slow: bool = False  # on a case that only earns a note
+    slow: Slowness | None = None
+    slow_on: Case | None = None
+    climbs: list[pacing.Climb] = field(default_factory=list)
+    further: list[Counterexample] = field(default_factory=list)  # other kinds, as they were found
+    questions: list[Counterexample] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     behaviour: dict[str, str] = field(default_factory=dict)  # normalized outputs that did not pass
 
 
-async def search(
-    corpus: Corpus,
-    program: Program,
-    *,
-    rivals: int = 0,
-    progress: Callable[[Searched], None] = lambda so_far: None,
-) -> Searched:
-    """`rivals` is the number of other programs that share the pool, and will be compared."""
-    hunt = _Hunt(corpus, program, comparing=rivals > 0)
-    await hunt.prepare()
-    lanes = max(1, corpus.pool.size // (1 + rivals))
-    while numbers := hunt.next_waves(lanes):
-        await hunt.face(numbers)
-        progress(hunt.found)
-    if not hunt.found.failure and "largest" in corpus.audited.parts:
-        await hunt.face_largest()
-    await hunt.doubt()
-    return hunt.finish()
+class Hunt:
+    """One program's search."""
 
-
-class _Hunt:
-    def __init__(self, corpus: Corpus, program: Program, *, comparing: bool) -> None:
-        self._corpus, self._code, self._comparing = corpus, program.code, comparing
+    def __init__(self, corpus: Corpus, program: Program) -> None:
+        self._corpus, self._code = corpus, program.code
         self._pool, self._audited = corpus.pool, corpus.audited.in_language(program.language)
         self._sanitizing = sanitizers.applies(self._audited.problem)
         self._seen = set(map(hash, self._audited.examples))
@@ -118,14 +125,53 @@ class _Hunt:
         if function and stubs.is_async(replace(function, stub=self._code)):
             self.found.notes += [] if stubs.is_async(function) else [_AWAITED]
 
-    async def prepare(self) -> None:
+    async def search(self, rivals: int, progress: Callable[[Searched], None]) -> Searched:
+        """`rivals` is the number of other programs that share the pool."""
+        await self._prepare()
+        lanes = max(1, self._pool.size // (1 + rivals))
+        while numbers := self._next_waves(lanes):
+            await self._face(numbers, await asyncio.gather(*map(self._corpus.wave, numbers)))
+            progress(self.found)
+        if not self.found.failure:
+            await asyncio.gather(self._face_the_rest(), self._pace())
+        return await self._finish()
+
+    async def follow(self, proposed: Sequence[str]) -> Searched:
+        await self._aim(proposed)
+        return await self._finish()
+
+    async def _face_the_rest(self) -> None:
+        await self._aim(())
+        if not self.found.failure and "largest" in self._audited.parts:
+            await self._face_largest()
+
+    async def _aim(self, proposed: Sequence[str]) -> None:
+        aims = mutation.constants_in(self._code)
+        if "valid" in self._audited.parts and (proposed or (aims and self._seconds_left > 0)):
+            await self._face(range(1), [await self._corpus.aimed(aims, proposed)])
+
+    async def _pace(self) -> None:
+        if "valid" in self._audited.parts:
+            job = (pacing.measure, self._audited, self._code, await self._corpus.ladders())
+            self.found.climbs = await self._pool.run(*job)
+            self.found.questions = await self._pool.run(openings.questions, *job[1:3])
+
+    async def hottest(self, ladder: int | None) -> dict[int, float]:
+        case = self.found.slow_on
+        if ladder is not None and not case:
+            case = (await self._corpus.ladders())[ladder][self.found.climbs[ladder].proof]
+        if not case or self._unreached is None:
+            return {}
+        return await self._pool.run(pacing.hottest, self._audited, self._code, case)
+
+    async def _prepare(self) -> None:
         """Build with sanitizers now, so that it takes none of the search's time."""
         job = (sanitizers.obstacle, self._audited.problem, self._code)
         if self._sanitizing and (reason := await self._pool.run(*job)):
             self._sanitizing = False
             self.found.notes.append(f"It could not be run with sanitizers: {reason}")
 
-    def next_waves(self, lanes: int) -> range:
+    def _next_waves(self, lanes: int) -> range:
         end = self._number + lanes
         if not self._corpus.seconds:
             end = min(end, waves.WAVES_A_CYCLE)
@@ -138,9 +184,8 @@ class _Hunt:
         numbers, self._number = range(self._number, end), end
         return numbers
 
-    async def face(self, numbers: range) -> None:
+    async def _face(self, numbers: range, drawn: Sequence[waves.Wave]) -> None:
         """The waves run side by side and count in order, so the cores do not change the result."""
-        drawn = await asyncio.gather(*map(self._corpus.wave, numbers))
         batches = [self._unseen(wave.cases) for wave in drawn]
         self._seconds_left -= max(wave.seconds for wave in drawn)
         self._cut_short |= any(wave.cut_short for wave in drawn)
@@ -163,7 +208,7 @@ class _Hunt:
         if not cases:
             return Tried()
         seconds = min(max(self._seconds_left, 0.5), BACKSTOP_SECONDS / 4)
-        how = (self._unreached or frozenset(), seconds, self._comparing, self.found.is_slow)
+        how = (self._unreached or frozenset(), seconds, bool(self.found.slow))
         every = self._sanitizing * (1 if number < waves.WAVES_A_CYCLE else _LATER_SANITIZED)
         return await self._pool.run(try_cases, self._audited, self._code, cases, *how, every)
 
@@ -200,6 +245,7 @@ class _Hunt:
                 found.unrepeatable = found.unrepeatable or smallest
             return False
         found.failures = len(failures)
+        found.further = replaying.other_kinds(found.failure.shown, failures)
         found.behaviour |= {each.shown.input: behaviour_of(each.shown) for each in failures}
         crashes = sum(failure.shown.kind is Kind.CRASH for failure in failures)
         found.crashed_on_all = crashes == tried.ran == found.search.cases
@@ -217,21 +263,20 @@ class _Hunt:
             return False
         if _is_tiny(failure.case):  # no method is that slow: it is a loop that never ends
             return False
-        if not self.found.is_slow:
-            limits = limits_of(rules)
-            what = {
-                Verdict.TIME_LIMIT: f"takes over {limits.cpu_seconds:g} s",
-                Verdict.MEMORY_LIMIT: f"takes over {limits.memory_mb} MB",
-            }.get(verdict, "overruns the output limit")
-            is_mutant = failure.case.origin is Origin.MUTATED
-            where = brief(failure.shown.input, 80) if is_mutant else "the largest case"
-            self.found.notes.append(
-                f"It {what} on {where}; no limit is stated, so that is allowed."
-            )
-        self.found.is_slow = True
+        limits, is_mutant = limits_of(rules), failure.case.origin is Origin.MUTATED
+        what = {
+            Verdict.TIME_LIMIT: f"takes over {limits.cpu_seconds:g} s",
+            Verdict.MEMORY_LIMIT: f"takes over {limits.memory_mb} MB",
+        }.get(verdict, "overruns the output limit")
+        where = brief(failure.shown.input, 80) if is_mutant else "the largest case"
+        self._is_slow(f"it {what} on {where}", failure.case)
         return True
 
-    async def face_largest(self) -> None:
+    def _is_slow(self, reason: str, case: Case) -> None:
+        if not self.found.slow:
+            self.found.slow, self.found.slow_on = Slowness(reason), case
+
+    async def _face_largest(self) -> None:
         found = self.found
         if isinstance(case := await self._corpus.largest(), str):
             found.notes.append(f"The harness's largest case could not be used: {case}.")
@@ -246,24 +291,22 @@ class _Hunt:
             return
         if not isinstance(judgement, Failure):
             found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)
+            if outcome.cpu_seconds > _BRISK and self._audited.problem.rules.time_limit is None:
+                self._is_slow(f"it takes {outcome.cpu_seconds:.1f} s on the largest case", case)
         elif not self._only_noted(judgement):
             again = (await self._pool.run(replaying.replay, self._audited, self._code, case))[0]
             if isinstance(again, Failure):
                 found.failure, found.failures = again, 1
                 found.behaviour[again.shown.input] = behaviour_of(again.shown)
 
-    async def doubt(self) -> None:
-        """Count what `check` or the checker accepted, unless it proves lax."""
-        found = self.found
-        if not self._doubts.asked:
-            return
-        found.lax = await self._pool.run(laxity, self._audited, self._doubts)
-        found.is_check_proven = not found.lax
-        checked = found.search.checked_cases + self._pinned * found.is_check_proven
-        found.search = replace(found.search, checked_cases=checked)
-
-    def finish(self) -> Searched:
-        found = self.found
+    async def _finish(self) -> Searched:
+        """A copy, since the search may go on."""
+        found = replace(self.found, notes=[*self.found.notes])
+        if self._doubts.asked:  # what `check` or the checker accepted counts, unless it proves lax
+            found.lax = await self._pool.run(laxity, self._audited, self._doubts)
+            found.is_check_proven = not found.lax
+            checked = found.search.checked_cases + self._pinned * found.is_check_proven
+            found.search = replace(found.search, checked_cases=checked)
         is_early = not self._corpus.seconds or self._number < waves.WAVES_A_CYCLE
         is_hopeless = self._skipped and not found.search.cases
         if self._cut_short and is_early and not (found.failure or is_hopeless):
@@ -277,7 +320,9 @@ class _Hunt:
             found.notes.append(f"Skipped {count(len(skipped), 'case')}; first, {skipped[0]}.")
         # After a failure the search has stopped, and what it did not reach means little.
         if self._unreached is not None and found.search.cases and not found.failure:
-            found.search = replace(found.search, unreached_lines=tuple(sorted(self._unreached)))
+            lines = tuple(sorted(line for line in self._unreached if line > 0))
+            forks = tuple(sorted({-line for line in self._unreached if line < 0} - {*lines}))
+            found.search = replace(found.search, unreached_lines=lines, always_true=forks)
         return found
 
 

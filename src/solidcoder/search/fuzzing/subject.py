@@ -17,6 +17,13 @@ Output = Answer | ProgramFailed
 _STATELESS = {"value": False}
 
 
+def text_of(audited: AuditedHarness, output: Output) -> str:
+    """Raises ProgramFailed where there is none."""
+    if isinstance(output, ProgramFailed):
+        raise output
+    return audited.shown(output.value())
+
+
 class Subject:
     """A function keeps its process from case to case, until one ends it."""
 

@@ -43,9 +43,7 @@ class Tried:
     broken_part: str = ""
     broke_on: str = ""  # the first input and output that `check` could not judge
     failures: list[Failure] = field(default_factory=list)
-    unchecked: dict[str, str] = field(
-        default_factory=dict
-    )  # input to normalized output, if it is wanted
+    unchecked: dict[str, str] = field(default_factory=dict)  # input to normalized output
     reached: set[int] = field(default_factory=set)
     doubts: Doubts = field(default_factory=Doubts)
     excused: Failure | None = None
@@ -60,11 +58,10 @@ def try_cases(
     cases: Sequence[Case],
     unreached: Set[int],
     seconds: float,
-    comparing: bool,
     is_slow: bool,
     sanitize_every: int,
 ) -> Tried:
-    """With `comparing`, outputs that no oracle judged are kept, to be held against others'.
+    """Outputs that no oracle judged are kept, to be held against others'.
 
     A program that `is_slow` on some mutant already gets no second try on another. With
     `sanitize_every`, one case in so many is run again with sanitizers.
@@ -111,7 +108,7 @@ def try_cases(
         if judgement is Passed.RUN_BROKE and not tried.broke_on:
             cause = last_line(what_broke(output))
             tried.broken_part, tried.broke_on = "run", f"{brief(audited.text(case))} ({cause})"
-        if comparing and judgement is Passed.UNCHECKED and isinstance(output, Answer):
+        if judgement is Passed.UNCHECKED and isinstance(output, Answer):
             text = "" if output.raised else audited.shown(output.value())
             tried.unchecked[audited.text(case)] = normalized(text)
     tried.seconds = time.monotonic() - began

@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from solidcoder.core.problem import KeptCase
 from solidcoder.core.wording import last_line
@@ -86,6 +87,25 @@ def draw(
     return Wave(list(distinct.values()), ended - began, ended > began + seconds, (*drawer.skipped,))
 
 
+def draw_aimed(
+    sandbox: Sandbox,
+    audited: AuditedHarness,
+    seed: int,
+    aims: Sequence[Any],
+    proposed: Sequence[str],
+    amount: int,
+    seconds: float,
+) -> Wave:
+    """At one program: by its constants, and from any inputs that a reader of it proposed."""
+    with HarnessProcess(sandbox, audited) as harness:
+        harness.warm_up()
+        began = time.monotonic()
+        drawer = _Drawer(harness, audited, random.Random(f"{seed} aimed"), began + seconds)
+        cases = drawer.vetted(proposed)
+        cases += drawer.mutants(amount, aims, [case.value for case in cases])
+    return Wave([*{case.data: case for case in cases}.values()], time.monotonic() - began)
+
+
 @dataclass
 class _Drawer:
     harness: HarnessProcess
@@ -103,12 +123,18 @@ class _Drawer:
         orders = [("generate", self.rng.getrandbits(48), size, plan.skewed) for size in sizes]
         return list(self._cases(orders, Origin.GENERATED))
 
-    def mutants(self, amount: int) -> list[Case]:
-        """Of the examples, the edge cases and some small cases, and then of those mutants."""
+    def vetted(self, inputs: Sequence[str]) -> list[Case]:
+        orders = [("vet", call) for text in inputs for call in self.harness.read(text).calls[:1]]
+        return list(self._cases(orders, Origin.MUTATED))
+
+    def mutants(
+        self, amount: int, aims: Sequence[Any] = (), given: Sequence[Any] = ()
+    ) -> list[Case]:
+        """Of those `given`, the examples, the edge cases and some small ones; then of mutants."""
         examples = [values.decode(json.loads(data)) for data in self.audited.examples]
         others = [case.value for case in self.edges() + self.generated(_Plan((1, 6)), 20)]
-        parents, mutants = examples * 3 + others, list[Case]()
-        mutator = Mutator(self.rng, self.audited.problem, parents)
+        parents, mutants = [*given] * 10 + examples * 3 + others, list[Case]()
+        mutator = Mutator(self.rng, self.audited.problem, parents, aims)
         for _ in range(_GENERATIONS * 2 if parents else 0):
             wanted = min(amount - len(mutants), amount // _GENERATIONS)
             children = [mutator.mutate(self.rng.choice(parents)) for _ in range(wanted)]

@@ -19,7 +19,7 @@ _FINDING_FIELDS: tuple[str, ...] = (
     "notes",
     "denied",
 )
-_FINDING_FIELDS += ("others", "questions")
+_FINDING_FIELDS += ("others", "questions", "slow")
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -31,6 +31,7 @@ def solved(result: Result | None, usage: Usage, error: str | None) -> dict[str, 
     return _fields(result, "status", "reason", "code", "language") | {
         "tests": [*map(_test, result.tests)] if result else [],
         "search": asdict(result.search) if result and result.search else None,
+        "slow": asdict(result.slow) if result and result.slow else None,
         "notes": result.notes if result else [],
         "questions": [*map(asdict, result.questions)] if result else [],
         **_fields(result, "diff", "pytest_file", "model", "strategy", "stopped"),

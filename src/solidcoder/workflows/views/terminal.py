@@ -10,7 +10,7 @@ from rich.text import Text
 from solidcoder.core.inert import inert
 from solidcoder.core.outcomes import Outcome, Verdict
 from solidcoder.core.problem import Problem
-from solidcoder.core.results import Counterexample, Result, Search, Status
+from solidcoder.core.results import Counterexample, Finding, Result, Status
 from solidcoder.core.wording import count
 from solidcoder.workflows.views import wording
 
@@ -72,12 +72,14 @@ class Terminal:
 
     def questions(self, questions: Sequence[Counterexample]) -> None:
         for question in questions:
-            self.say(("Question: ", "bold yellow"), "is this meant? Nothing says so either way.")
+            self.say(("Question: ", "bold yellow"), "is this meant? To settle it, add an example.")
             self.evidence(replace(question, sides=("or rather", "it gives")))
 
-    def search(self, search: Search | None) -> None:
-        if search:
-            self.field("searched", wording.effort(search))
+    def search(self, finding: Finding) -> None:
+        if finding.search:
+            self.field("searched", wording.effort(finding.search))
+        for line in finding.slow.growth if finding.slow else ():
+            self.field("growth", line)
 
     def claim(self, status: Status, reason: str, subject: str = "") -> None:
         colour = _STATUS_COLOURS.get(status, "yellow")
@@ -104,7 +106,7 @@ class Terminal:
         self.claim(result.status, result.reason)
         if failure := next((outcome for outcome in result.tests if outcome.failed), None):
             self.evidence(failure)
-        self.search(result.search)
+        self.search(result)
         self.questions(result.questions)
         self.say((f"{wording.spending(result.usage)}, {result.model}", "dim"))
 

@@ -33,7 +33,7 @@ def _show_finding(terminal: Terminal, finding: Finding) -> None:
     for other in finding.others:
         terminal.say(("  and, it seems for another reason:", "bold"))
         terminal.evidence(other)
-    terminal.search(finding.search)
+    terminal.search(finding)
     for note in finding.notes:
         terminal.field("note", note)
     terminal.questions(finding.questions)
@@ -52,7 +52,7 @@ def _show_survey(terminal: Terminal, findings: Sequence[Finding]) -> None:
     for finding in findings:
         terminal.claim(finding.status, finding.reason, finding.path)
         if finding.search and finding.search.unreached_lines:
-            terminal.search(finding.search)
+            terminal.search(finding)
         for note in finding.notes:
             terminal.field("note", note)
         terminal.questions(finding.questions)

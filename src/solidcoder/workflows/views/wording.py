@@ -73,4 +73,6 @@ def effort(search: Search) -> str:
         facts.append(f"line{'s' * (len(lines) > 1)} never reached: {listed}")
     elif lines is not None:
         facts.append("every line reached")
+    if forks := search.always_true[:_LINES_LISTED]:
+        facts.append(f"never false: line{'s' * (len(forks) > 1)} {', '.join(map(str, forks))}")
     return "; ".join(facts)

@@ -88,12 +88,17 @@ class _Harness:
         self._offer(self.edges[index])
 
     def largest(self, seed: int) -> None:
-        self.reply["case"] = data = self._encode(self._call("largest", random.Random(seed)))
-        self.validate(data)
+        self.admit(self._encode(self._call("largest", random.Random(seed))))
+
+    def grow(self, seed: int, size: int) -> None:
+        self.admit(self._encode(self._call("generate", random.Random(seed), size)))
+
+    def admit(self, data: Any) -> bool:
+        self.reply["case"] = data
+        return self.validate(data)
 
     def vet(self, data: Any) -> None:
-        self.reply["case"] = data
-        if self.validate(data):
+        if self.admit(data):
             self.answer(data)
 
     def validate(self, data: Any) -> bool:

@@ -4,6 +4,7 @@ import builtins
 import itertools
 import os
 import reprlib
+import signal
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
@@ -17,11 +18,14 @@ from solidcoder.execution.sandbox.guest.loading import PROGRAM_FILE
 PROBE = "__reached__"
 GAP, CUT = "gap", "cut"  # among "states": steps are left out here; the run was stopped here
 LONGEST_STATE, _LONGEST_CHANGES = 1000, 300
+_TICK, _MOST_SAMPLES = 0.004, 100
 _DATA = (int, float, str, bytes, list, tuple, dict, set, frozenset, deque, type(None))
 
 
 def start(what: str, file: str = PROGRAM_FILE) -> Callable[[], list[Any]]:
-    """Begin to watch "lines", "values", "states" or "denials"; returns the way to ask for them."""
+    """Begin to watch "lines", "values", "states", "time" or "denials"; returns the way to ask."""
+    if what == "time":
+        return _samples(file)
     if what == "denials":
         return _denials()
     if what == "lines":
@@ -32,6 +36,23 @@ def start(what: str, file: str = PROGRAM_FILE) -> Callable[[], list[Any]]:
     steps.file = file
     sys.settrace(steps.enter)
     return steps.seen
+
+
+def _samples(file: str) -> Callable[[], list[Any]]:
+    """The line that it is at, every few milliseconds. It is stopped once there are enough."""
+    lines: list[int] = []
+
+    def sample(_: int, frame: FrameType | None) -> None:
+        while frame and frame.f_code.co_filename != file:
+            frame = frame.f_back
+        lines.extend([frame.f_lineno] if frame else [])
+        if len(lines) >= _MOST_SAMPLES:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            raise SystemExit
+
+    signal.signal(signal.SIGPROF, sample)
+    signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
+    return lambda: lines
 
 
 def _denials() -> Callable[[], list[Any]]:
@@ -120,7 +141,7 @@ class _Changes(_Steps):
     """Each line that changed a variable, and the new values."""
 
     def __init__(self) -> None:
-        super().__init__(first=15, last=25, most_events=20_000)
+        super().__init__(first=100, last=100, most_events=20_000)
 
     def seen(self) -> list[Any]:
         return self._kept(gap=(0, "..."))
