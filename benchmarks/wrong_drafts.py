@@ -93,9 +93,8 @@ def main() -> None:
         own = [row for row in rows if row["strategy"] == strategy]
         mended, calls, tokens = (sum(r[key] for r in own) for key in ("mended", "calls", "tokens"))
         print(f"{strategy}: mends {mended} of {len(own)}, with {calls} calls, {tokens:,} tokens")
-        print(
-            f"  still wrong, by status: {dict(Counter(r['status'] for r in own if not r['mended']))}"
-        )
+        wrong = Counter(row["status"] for row in own if not row["mended"])
+        print(f"  still wrong, by status: {dict(wrong)}")
 
 
 if __name__ == "__main__":

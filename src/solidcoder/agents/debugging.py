@@ -45,6 +45,7 @@ async def repair(
     failure: Outcome,
     values: str,
     further: Sequence[Outcome],
+    slow: Slowness | None,
     undone: Undone | None,
     *,
     is_users: bool,
@@ -60,6 +61,7 @@ async def repair(
         doubted=not isinstance(failure.test, Example),
         values=values,
         further=further,
+        slow=slow,
         undone=undone,
         is_users=is_users,
     )

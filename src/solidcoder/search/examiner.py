@@ -207,12 +207,12 @@ class Examiner:
         questions = tuple(self._questions.get(program, {}).values())
         further = tuple(as_outcome(each, kept_case(each.input)) for each in searched.further)
         found = replace(found, outcomes=tuple(outcomes), questions=questions, further=further)
+        found = rivals.with_pace(
+            found, searched, self._unbroken(version, program, program.language)
+        )
         if not found.counterexample:
-            alike = self._unbroken(version, program, program.language)
             others = [] if version.audited.may_differ else self._unbroken(version, program)
-            found = rivals.with_questions(
-                rivals.with_pace(found, searched, alike), searched, others
-            )
+            found = rivals.with_questions(found, searched, others)
         self.examinations[program] = found
 
     def _unbroken(self, version: _Version, but: Program, language: str = "") -> list[Searched]:

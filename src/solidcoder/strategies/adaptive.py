@@ -64,8 +64,9 @@ async def _repaired(
 ) -> list[str]:
     shown, is_users = attempt.engine.shown_to_repair(program.code), bool(_users_code(attempt))
     evidence = failure, await attempt.judge.trace(program.code, failure), _further(program, failure)
+    slow = program.examination.slow if program.examination else None
     revised = await debugging.repair(
-        attempt.model, attempt.problem, shown, *evidence, undone, is_users=is_users
+        attempt.model, attempt.problem, shown, *evidence, slow, undone, is_users=is_users
     )
     return _readings(attempt, revised, program.code)
 

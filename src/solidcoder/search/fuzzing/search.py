@@ -132,8 +132,7 @@ class Hunt:
         while numbers := self._next_waves(lanes):
             await self._face(numbers, await asyncio.gather(*map(self._corpus.wave, numbers)))
             progress(self.found)
-        if not self.found.failure:
-            await asyncio.gather(self._face_the_rest(), self._pace())
+        await asyncio.gather(self._face_the_rest(), self._pace())
         return await self._finish()
 
     async def follow(self, proposed: Sequence[str]) -> Searched:
@@ -141,7 +140,8 @@ class Hunt:
         return await self._finish()
 
     async def _face_the_rest(self) -> None:
-        await self._aim(())
+        if not self.found.failure:
+            await self._aim(())
         if not self.found.failure and "largest" in self._audited.parts:
             await self._face_largest()
 
@@ -151,7 +151,8 @@ class Hunt:
             await self._face(range(1), [await self._corpus.aimed(aims, proposed)])
 
     async def _pace(self) -> None:
-        if "valid" in self._audited.parts:
+        is_stuck = self.found.failure and self.found.failure.shown.kind is Kind.TOO_SLOW
+        if "valid" in self._audited.parts and not is_stuck:
             job = (pacing.measure, self._audited, self._code, await self._corpus.ladders())
             self.found.climbs = await self._pool.run(*job)
             self.found.questions = await self._pool.run(openings.questions, *job[1:3])
