@@ -263,3 +263,78 @@ def test_an_agent_can_review_and_run_code_that_imports_the_project(prices):
     ran = asyncio.run(ask())
     assert (ran["ended"], ran["stdout"]) == ("runtime error", "hi\n")
     assert "ZeroDivisionError" in ran["detail"]
+
+
+def test_a_rename_that_leaves_a_user_behind_is_not_the_same(project):
+    module = "def _old(n: int): return n * 7 + 1\ndef a(n: int): return _old(n)\n"
+    project.commit({"m.py": module + "def b(n: int): return _old(n) + 1\n"})
+    project.edit("m.py", module, module.replace("_old", "_new"))
+    named = review(project)[1]
+    assert (named["a"]["status"], named["b"]["differences"][0]["after"]) == (
+        "same",
+        "raises NameError",
+    )
+    project.commit({"user.py": "from m import a\n"})
+    project.edit("m.py", "def a(", "def c(")
+    finished = project.command("review")
+    assert (finished.code, "user could be imported at HEAD" in finished.err) == (2, True)
+
+
+def test_a_pinned_edit_does_not_excuse_another_on_its_line(project):
+    test = "from m import slug\ndef test_it(): assert slug('a b') == 'a-b'\n"
+    project.commit({"m.py": "def slug(s: str): return s.replace(' ', '-')\n", "test_m.py": test})
+    project.edit("m.py", "'-')", "'_').rstrip()[:8]")
+    project.edit("test_m.py", "a-b", "a_b")
+    code, named, _ = review(project)
+    assert (
+        code,
+        [bool(each["intended"]) for each in named["slug"]["differences"]].count(True),
+    ) == (1, 1)
+
+
+SUBTLE = """
+import contextlib, dataclasses, functools
+def one(): return 1
+def two(): return 2
+alias = {one|two}
+TABLE = dict(go={one|two})
+@dataclasses.dataclass
+class Money:
+    cents: int
+    unit: int = dataclasses.field(compare={True|False})
+class Absent({KeyError|Exception}): pass
+class Refusal(Exception):
+    def __init__(self, status): self.status = status
+def fetch(): raise Refusal({404|500})
+class Box:
+    _size = 0
+    @property
+    def size(self): return self._size
+    @size.setter
+    def size(self, size: int): self._size = {max(size, 0)|size}
+@contextlib.contextmanager
+def pushed(stack: list[int]):
+    stack.append(1)
+    try: yield
+    {finally|except EOFError: pass
+    else}: stack.pop()
+def copied(items: list[int]): return {list(items)|items}
+{|@functools.cache}
+def fresh(n: int): return [n]
+def bump():
+    global count
+    count = {1|2}
+async def doubles(n: int): yield {n * 2|n + n}
+"""
+
+
+def test_what_one_call_does_not_show_is_found_or_not_called_the_same(project):
+    old, new = (re.sub(r"(?s)\{(.*?)\|(.*?)\}", side, SUBTLE) for side in (r"\1", r"\2"))
+    project.commit({"m.py": old})
+    project.write({"m.py": new})
+    _, named, whole = review(project)
+    differing = ("alias", "Money", "Absent", "fetch", "Box.size", "pushed", "copied")
+    expected = dict.fromkeys(differing, "differs") | {"doubles": "same"}
+    assert statuses(named) == expected | dict.fromkeys(("TABLE", "fresh", "bump"), "not-checked")
+    project.write({"m.py": old})
+    assert project.run_tests(whole["pytest_file"]) == 0

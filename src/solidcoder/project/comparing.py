@@ -16,12 +16,11 @@ from solidcoder.project.guest import telling
 from solidcoder.project.guest.looks import DIES, HANGS
 from solidcoder.project.guest.messages import Look, Member, Recipe, Seen, Told
 from solidcoder.project.hunting import Haul, Slice
-from solidcoder.project.pairing import Confirmed, Pair
+from solidcoder.project.pairing import EVERY, Confirmed, Pair
 from solidcoder.project.process import Work
 from solidcoder.project.varying import Varier
 from solidcoder.search.fuzzing.audited import AuditedHarness
 
-_ALL = 10_000  # statements
 _BATCH, _KEPT_A_CAUSE, _MOST_HANGS = 100, 4, 2
 _MOST_FOLLOWED, _FOLLOW_UPS, _FOLLOWING_SECONDS = 40, 40, 5.0
 _MOST_COLD = 4
@@ -95,7 +94,7 @@ class _Comparer:
         self._hangs += any(end and end[0] in (HANGS, DIES) for end in new.ends + old.ends)
         if denial := pair.old.denial(old.evidence) or pair.new.denial(new.evidence):
             haul.denial = haul.denial or denial
-        elif found := difference(script, old, new, pair.rules, _ALL):
+        elif found := difference(script, old, new, pair.rules, EVERY):
             haul.failures += 1
             alike = [*self._found.get(found.cause, ()), (recipe, found)]
             self._found[found.cause] = sorted(alike, key=_size)[:_KEPT_A_CAUSE]
@@ -136,7 +135,7 @@ class _Comparer:
     def _shrunk(self, recipe: Recipe, found: Difference) -> Difference:
         def differing(recipe: Recipe, is_brief: bool = False) -> Difference | None:
             told = self._pair.old.ask(Told, "tell", recipe, telling.LEAST, is_brief, seconds=20)
-            again = self._pair.compare(told.script, _ALL) if told.script else None
+            again = self._pair.compare(told.script, EVERY) if told.script else None
             return again if again and again.cause == found.cause else None
 
         def weigh(recipe: Recipe) -> int | None:

@@ -44,7 +44,13 @@ class Difference:
 
 def shown(look: Look) -> str:
     kind, text, _ = look
-    return _ENDINGS[kind].format(text) if kind in _ENDINGS else text or f"<{kind}>"
+    facts = "".join(f", with {key[1:]} {value}" for key, value in _facts(look).items())
+    return _ENDINGS[kind].format(text) + facts if kind in _ENDINGS else text or f"<{kind}>"
+
+
+def _facts(look: Look) -> dict[str, str]:
+    """Of an exception: its attributes."""
+    return {key: part[1] for key, part in look[2].items() if key[:1] == "." and is_raised(look)}
 
 
 def is_raised(look: Look | None) -> bool:
@@ -147,7 +153,8 @@ def _first(view: str, was: Look, now: Look, rules: Rules) -> tuple[str, Look, Lo
     if "cut" in (old_kind, new_kind):
         return None
     if is_raised(was) and is_raised(now):
-        return None if old_text == new_text else (view, was, now)
+        is_same = old_text == new_text and _facts(was).items() <= _facts(now).items()
+        return None if is_same else (view, was, now)
     is_renamed = "" in (old_kind, new_kind) and not {old_kind[:1], new_kind[:1]} & {PLAIN, "!"}
     if old_kind != new_kind and not is_renamed:
         return view, was, now
@@ -180,7 +187,8 @@ def _claim(line: str, was: Look, now: Look) -> str:
         raising = f"with pytest.raises({next(iter(parts), 'Exception')})"
         if not is_raised(now):
             return f"{raising}:\n    {line}"
-        return f"{raising} as raised:\n    {line}\nassert raised.type.__name__ == {text!r}"
+        facts = "".join(f"\nassert raised.value{k} == {v}" for k, v in _facts(was).items())
+        return f"{raising} as raised:\n    {line}\nassert raised.type.__name__ == {text!r}{facts}"
     if now[0] in _ENDINGS and (was == _NOTHING or not kind.startswith(PLAIN)):
         return f"{line}  # it must not raise" if is_raised(now) else f"{line}  # it must end"
     if kind.startswith(PLAIN):

@@ -240,7 +240,7 @@ class ComparingHunter(_Hunter):
         ]
         haul.unrepeatable += filter(None, [explored.varies])
         unreached = works.lines(code) - haul.reached - {line for _, line in explored.reach.new}
-        search, is_checked = found.search, not unreached & must_reach
+        search, is_checked = found.search, not (unreached & must_reach or change.unseen)
         cases, checked = search.cases + explored.tried, search.checked_cases + explored.cases
         found.search = replace(
             search,
@@ -248,7 +248,8 @@ class ComparingHunter(_Hunter):
             checked_cases=checked * is_checked,
             unreached_lines=(*sorted(unreached),),
         )
-        if not is_checked:
+        found.lax = change.unseen or found.lax
+        if unreached & must_reach:
             line = min(unreached & must_reach)
             found.lax = f"no case that could be compared reached line {line}, which has changed"
         found.notes += [f"Some cases could not be run: {explored.trouble}."] * bool(

@@ -15,6 +15,7 @@ from solidcoder.project.guest.messages import Look, Seen
 from solidcoder.project.process import SPARE_SECONDS, Process, Unloadable, Work
 
 QUICK = 0.5  # seconds for a statement, until a hang is to be confirmed
+EVERY = 10_000  # statement of a script
 _BATCH = 50
 _HAD_ADDRESS = re.compile(r"<function |<[\w.]+ object>")  # which no test can repeat
 _A_YEAR = 366 * 86_400 + 4321
@@ -45,6 +46,12 @@ class Pair:
     def end(self) -> None:
         self.old.end()
         self.new.end()
+
+    def beside(self, own: Process, other: Work) -> "Pair":
+        """One of its two processes, as the old side of a third. End that before a confirmation."""
+        pair = Pair(self._sandbox, own.work, other, self.rules)
+        pair.old = own
+        return pair
 
     def observe(
         self, written: Sequence[str], seconds: float = QUICK

@@ -81,7 +81,7 @@ def hoisted(script: str) -> str:
 def _with_gaps(line: str) -> tuple[str, tuple[tuple[str, str], ...]]:
     """And for each gap a name, and what stood there."""
     (statement,) = ast.parse(line).body
-    call, values = statement.value if isinstance(statement, ast.Expr) else None, []
+    call, values = statement.value if isinstance(statement, ast.Expr | ast.Assign) else None, []
     if not isinstance(call, ast.Call):
         return line, ()
     places: list[tuple[Any, Any]] = [(vars(call.func), "value")] * isinstance(

@@ -15,17 +15,21 @@ from solidcoder.project.literals import ABSENT, Literals, value_of
 
 _FORMS = {"__call__": "{on}({all})", "__getitem__": "{on}[{last}]", "__len__": "len({on})"}
 _FORMS |= {"__setitem__": "{on}[{first}] = {last}", "__delitem__": "del {on}[{last}]"}
+_FORMS |= {"__contains__": "{last} in {on}", "__hash__": "{last} in {{{on}}}"}
 _FORMS |= {
-    "__contains__": "{last} in {on}",
-    "__hash__": "{last} in {{{on}}}",
-    "__eq__": "{on} == {last}",
+    "__enter__": "with {on}:\n pass",
+    "__exit__": "with contextlib.suppress({last}):\n with {on}:\n  raise {last}\n print('handled')",
 }
 _FORMS |= {
     f"__{name}__": f"{name}({{on}})" for name in ("reversed", "next", "repr", "str", "bool", "abs")
 }
-_FORMS |= {"__iter__": "list({on})", "__copy__": "copy.copy({on})", "__lt__": "{on} < {last}"}
+_FORMS |= {"__iter__": "list({on})", "__copy__": "copy.copy({on})"}
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "or": "|", "and": "&", "xor": "^"}
-_FORMS |= {f"__{name}__": f"{{on}} {sign} {{last}}" for name, sign in _SIGNS.items()}
+_ORDERS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_WITH_A_PEER = {
+    f"__{name}__": f"{{on}} {sign} {{last}}" for name, sign in (_SIGNS | _ORDERS).items()
+}
+_FORMS |= _WITH_A_PEER
 _FORMS |= {f"__r{name}__": f"{{last}} {sign} {{on}}" for name, sign in _SIGNS.items()}
 _MOST_CALLS, _MOST_STATEMENTS, _LONGEST = 6, 25, 3000
 _MOST_KEPT = 40
@@ -305,11 +309,22 @@ class Varier:
         is_open = member.takes_more and all(text[0] == "(" for text in given)
         for index in range(self._rng.randint(0, 2) * is_open):
             given.append(f"({self._argument(None, (name, index), before)})")
+        if name in (*_WITH_A_PEER, "__hash__") and self._rng.random() < 0.5:
+            given = [*self._peers(member.owner, before)] or given
         ends = {"first": (given or ["0"])[0], "last": (given or [member.owner])[-1]}
         form = _FORMS.get(member.name, "{on}.{name}({all})" if member.owner else "{name}({all})")
+        form = "{on}.{name}{last}" if name.endswith("=") else form
         return _one_line(
             form.format(on=member.owner, name=member.name, all=", ".join(given), **ends)
         )
+
+    def _peers(self, variable: str, before: Sequence[str]) -> Iterator[str]:
+        """One that is made as the variable was, or nearly."""
+        for line in [line for line in before if line.startswith(f"{variable} = ")][-1:]:
+            (self._change_value, self._change_arguments, len)[self._rng.randrange(3)](
+                made := [line]
+            )
+            yield f"({made[0].partition(' = ')[2]})"
 
     def _change_order(self, lines: list[str]) -> None:
         """Drop a call, or make it again."""

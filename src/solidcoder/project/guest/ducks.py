@@ -1,4 +1,4 @@
-"""The types that a parameter with no annotation may have, by what its function does with it."""
+"""What a function takes where no annotation says so, by what it does with it."""
 
 import ast
 import contextlib
@@ -29,6 +29,14 @@ def types_for(name: str, function: Any, known: Iterable[str]) -> list[type]:
     fits = {kind: len(read.intersection(dir(kind))) for kind in types if kind}
     best = [kind for kind, fit in fits.items() if fit and fit == max(fits.values())]
     return [*found, *best * (len(best) <= _MOST_FITTING)]
+
+
+def takes_what_is_sent(generator: Any) -> bool:
+    with contextlib.suppress(Exception):
+        nodes = _parsed(generator.gi_code)
+        bare = [node.value for node in nodes if isinstance(node, ast.Expr)]
+        return any(isinstance(node, ast.Yield) and node not in bare for node in nodes)
+    return False
 
 
 @functools.lru_cache(maxsize=8)

@@ -97,7 +97,7 @@ class Home:
         return base64.b64encode(zlib.compress(packed, 1)).decode()
 
     def keep_old_names(self, moves: list[list[str]]) -> None:
-        """Let a script for the old tree find what was moved or renamed."""
+        """Let a script for the old tree find what was moved or renamed. The project may not."""
         for old_module, old_name, new_module, new_name in moves:
             with contextlib.suppress(Exception):
                 *outer, name = new_name.split(".")
@@ -105,8 +105,13 @@ class Home:
                 moved, parts = inspect.getattr_static(holder, name), old_module.split(".")
                 places = [holder] if outer else [_module(parts[: n + 1]) for n in range(len(parts))]
                 for place in places:
-                    if not hasattr(place, alias := old_name.rpartition(".")[2]):
-                        setattr(place, alias, moved)
+                    if hasattr(place, alias := old_name.rpartition(".")[2]):
+                        continue
+                    if outer:
+                        setattr(place, alias, _OldName(alias, moved, self))
+                    else:  # a module's own attributes are no descriptors
+                        old = _OldName(alias, staticmethod(moved), self)
+                        place.__class__ = type("module", (type(place),), {alias: old})
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         """The folder above a project that is itself a package cannot be listed."""
@@ -173,6 +178,17 @@ class Home:
                 raise
 
         kind.__getitem__ = get
+
+
+class _OldName:
+    def __init__(self, name: str, moved: Any, home: Home) -> None:
+        self._name, self._moved, self._home = name, moved, home
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if self._home.owns(sys._getframe(1).f_code.co_filename):
+            raise AttributeError(f"{self._name!r} has been moved or renamed")
+        bind = getattr(type(self._moved), "__get__", None)
+        return bind(self._moved, instance, owner) if bind else self._moved
 
 
 def _probed(statement: ast.stmt, lines: set[int], file_number: int) -> list[ast.stmt]:

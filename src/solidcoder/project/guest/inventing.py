@@ -60,9 +60,19 @@ _FUNCTIONS = (
     "lambda *_: 0",
     "lambda *given: len(str(given))",
 )
+_ERRORS = ("ValueError", "KeyError", "IndexError", "OSError")
 _OPERATIONS = {"__call__", "__getitem__", "__setitem__", "__delitem__", "__contains__", "__len__"}
 _OPERATIONS |= {"__eq__", "__hash__", "__lt__", "__add__", "__or__", "__and__", "__reversed__"}
-_OPERATIONS |= {"__iter__", "__next__", "__sub__", "__mul__", "__truediv__"}
+_OPERATIONS |= {
+    "__iter__",
+    "__next__",
+    "__sub__",
+    "__mul__",
+    "__truediv__",
+    "__le__",
+    "__gt__",
+    "__ge__",
+}
 
 
 class Inventor:
@@ -74,7 +84,17 @@ class Inventor:
         """The call that begins a use of it: its own, or else its class's."""
         first, _, rest = qualified.partition(".")
         top = getattr(module, first)
-        path = self._names.name_of(top) or f"{self._names.name_of(module)}.{first}"
+        is_alias = getattr(top, "__name__", None) != first
+        path = (
+            not is_alias and self._names.name_of(top)
+        ) or f"{self._names.name_of(module)}.{first}"
+        for base in (
+            top.__mro__[1:-3] if inspect.isclass(top) and issubclass(top, Exception) else ()
+        ):
+            if base.__name__[0] != "_" and (
+                name := self._names.name_of(base)
+            ):  # `except` goes by it
+                yield Member("", f"issubclass({path}, {name})", is_property=True)
         if not callable(top):
             yield Member("", path, is_property=True)
             return
@@ -98,8 +118,14 @@ class Inventor:
         for variable, value in variables.items():
             if inspect.isroutine(value) or isinstance(value, functools.partial):
                 found += self._member(variable, "__call__", value)
+            elif inspect.isgenerator(value) and ducks.takes_what_is_sent(value):
+                sent = Parameter("value", samples=[*_ANYTHING])
+                found += [Member(variable, "__next__"), Member(variable, "send", [sent])]
             elif self._home.defines(type(value)):
                 found += [*self._of_object(variable, value)][:_MOST_MEMBERS]
+            if isinstance(value, contextlib.AbstractContextManager):
+                error = Parameter("error", is_typed=True, samples=[*_ERRORS])
+                found += [Member(variable, "__enter__"), Member(variable, "__exit__", [error])]
         return found
 
     def _is_own(self, function: Any) -> bool:
@@ -115,6 +141,8 @@ class Inventor:
                 continue
             if isinstance(member, property | functools.cached_property):
                 yield Member(variable, name, is_property=True)
+                if setter := getattr(member, "fset", None):
+                    yield from self._member(variable, f"{name}=", types.MethodType(setter, value))
             elif inspect.isfunction(member) or (name[0] != "_" and callable(member)):
                 with contextlib.suppress(Exception):
                     yield from self._member(variable, name, getattr(value, name))

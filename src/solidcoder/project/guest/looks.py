@@ -13,8 +13,9 @@ import itertools
 import math
 import re
 import sys
+import types
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator, Mapping, Set
 from typing import Any
 
 from solidcoder.project.guest.messages import Look
@@ -101,6 +102,8 @@ class Looker:
             return name, through("{}.__name__")
         if inspect.isroutine(value) or isinstance(value, functools.partial):
             return "function", []
+        if isinstance(value, AsyncIterator | Coroutine | types.CodeType | types.FrameType):
+            return "machinery", []
         if is_array(value):
             has = (v for v in _ARRAY_VIEWS if "asarray" in v or _can_read(v, value))
             return name, through(*has)

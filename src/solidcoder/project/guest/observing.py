@@ -19,7 +19,7 @@ from solidcoder.project.guest.expressions import Names
 from solidcoder.project.guest.frameworks import Database
 from solidcoder.project.guest.helpers import collected
 from solidcoder.project.guest.importing import Home
-from solidcoder.project.guest.looks import HANGS, RAISES, REFUSES, Looker, state
+from solidcoder.project.guest.looks import HANGS, PLAIN, RAISES, REFUSES, Looker, attributes, state
 from solidcoder.project.guest.messages import Look, Seen
 from solidcoder.project.guest.patience import Overtime, within
 
@@ -52,8 +52,7 @@ class Observer:
         with contextlib.redirect_stdout(printed):
             for index, line in enumerate(lines):
                 self._home.reached.clear()
-                is_wanted = not is_quiet or index == len(lines) - 1
-                goes_on = self._carry_out(line, names, seconds, is_wanted, is_quiet)
+                goes_on = self._carry_out(line, names, seconds, index == len(lines) - 1, is_quiet)
                 seen.entered += [index] * bool(self._home.reached)
                 reached |= self._home.reached
                 if not goes_on:
@@ -69,7 +68,7 @@ class Observer:
         return seen
 
     def _carry_out(
-        self, line: str, names: dict[str, Any], seconds: float, is_wanted: bool, is_shown: bool
+        self, line: str, names: dict[str, Any], seconds: float, is_last: bool, is_quiet: bool
     ) -> bool:
         """Whether the lines after it can run."""
 
@@ -80,12 +79,18 @@ class Observer:
                 self._variables[name] = names[name]
             if not is_value:
                 return None
+            if type(value) in (list, dict, set) and is_last and not line.isidentifier():
+                self._seen.after |= {
+                    f"({line}) is {variable}": self._looker.look(held is value)
+                    for variable, held in self._variables.items()
+                    if type(held) is type(value)
+                }
             form = "{}"
             if isinstance(value, AsyncIterator):
                 value, form = collected(value), "collected({})"
             if inspect.iscoroutine(value):
-                return "awaitable", "", {f"asyncio.run({form})": self._awaited(value, is_shown)}
-            return self._look(value, is_shown) if is_wanted else None
+                return "awaitable", "", {f"asyncio.run({form})": self._awaited(value, is_quiet)}
+            return self._look(value, is_quiet) if is_last or not is_quiet else None
 
         try:
             self._seen.ends.append(within(seconds, work))
@@ -126,7 +131,13 @@ class Observer:
         kinds = (kind for kind in type(error).__mro__ if kind.__name__[0] != "_")
         kind = next(kinds)
         name = self._names.name_of(kind) or "Exception"
-        return REFUSES if is_meant else RAISES, kind.__name__, {name: ("", "", {})}
+        held = attributes(error) if self._home.defines(type(error)) else {}
+        facts: dict[str, Look] = {  # a text is likely to be a message
+            f".{key}": (PLAIN, repr(value), {})
+            for key, value in held.items()
+            if key.isidentifier() and key[0] != "_" and type(value) in (int, bool)
+        }
+        return REFUSES if is_meant else RAISES, kind.__name__, {name: ("", "", {}), **facts}
 
     def variables(self, script: str, seconds: float) -> dict[str, Any]:
         """As it leaves them."""

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from solidcoder.project import definitions
-from solidcoder.project.reviewing import units
+from solidcoder.project.reviewing import units, unseen
 from solidcoder.project.reviewing.sources import Named, Sources
 from solidcoder.project.reviewing.units import MODULE, Unit
 
 Place = tuple[Path, int]  # a file, as it would be in the working tree, and a line
 _MOST_ENTRIES, _MOST_VISITED, _MOST_CONSTANTS = 5, 60, 80
-_ALIKE = 0.75
+_MOST_STALE, _ALIKE = 20, 0.75
 
 
 class Kind(Enum):
@@ -54,6 +54,8 @@ class Change:
     entries: tuple[Entry, ...] = ()
     constants: tuple[Any, ...] = ()
     moved_from: Named | None = None
+    is_value: bool = False
+    unseen: str = ""  # why cases that agree cannot show it to be the same
 
     @property
     def words(self) -> set[str]:
@@ -130,13 +132,40 @@ class Differ:
         for named in self._gone:
             if named not in moved and named not in self._edited:
                 yield self._alone(named, Kind.REMOVED)
+        yield from self._stale()
+
+    def _lost(self) -> list[Named]:
+        """The names that their modules no longer have."""
+        return [n for n in self._gone if n[1] not in (MODULE, *self.sources.units(n[0]))]
+
+    def _stale(self) -> Iterator[Change]:
+        """Unchanged functions that still seem to use such a name."""
+        users = {
+            (file, unit.name): lost[1].rpartition(".")[2]
+            for lost in self._lost()
+            for file, unit in self.sources.users(*lost)
+            if unit.is_routine and (file == lost[0] or "." not in lost[1])
+        }
+        kept = [user for user in users if user not in (*self._edited, *self._come)]
+        for user in kept[:_MOST_STALE]:
+            lines = (self._reading([(user, users[user])], is_old) for is_old in (True, False))
+            old, new = (Lines(each, each) for each in lines)
+            line, entries = self._unit(user).nodes[0].lineno, self._entries(user)
+            yield Change(*user, line, Kind.CHANGED, old, new, False, entries)
+
+    def stale_importers(self) -> list[Path]:
+        """The modules that may still import such a name, or a module that is gone."""
+        words = {name for _, name in self._lost()}
+        words |= {file.stem for file in self._files if not self.sources.text(file)}
+        return self.sources.importing(words)[:_MOST_VISITED]
 
     def of_subject(self, named: Named) -> Change:
         """For one that the user has named, changed or not."""
         sides = [self._unit(named, is_old=True), self._unit(named)]
         old, new = (Lines(*[_places(named[0], unit.lines)] * 2) for unit in sides)
         entry = Entry(named, named, _places(named[0], sides[1].first_lines), 0)
-        return Change(*named, 0, Kind.CHANGED, old, new, False, (entry,), _constants(*sides))
+        change = Change(*named, 0, Kind.CHANGED, old, new, False, (entry,), _constants(*sides))
+        return replace(change, unseen=unseen.why(*sides))
 
     def _changed(self, now: Named, was: Named) -> Change:
         old, new = self._unit(was, is_old=True), self._unit(now)
@@ -150,7 +179,7 @@ class Differ:
                 Lines(_places(was[0], gone), _places(was[0], old.lines)),
                 Lines(_places(now[0], come) | added, _places(now[0], new.lines) | added),
             )
-            return replace(change, old=sides[0], new=sides[1])
+            return replace(change, old=sides[0], new=sides[1], unseen=unseen.why(old, new))
         if new.is_class:
             used = [(now[0], new)], [(was[0], old)]
             lines = [_starts(each) for each in used]
@@ -159,7 +188,10 @@ class Differ:
             lines = [self._reading(readers, is_old) for is_old in (False, True)]
             lines[1] |= _places(was[0], old.lines)
             used_constants = _constants(old, new, *(self._unit(named) for named, _ in readers[:3]))
-            change = replace(change, constants=used_constants)
+            is_value = now[1] != MODULE and not (old.is_import or new.is_import or new.is_routine)
+            change = replace(
+                change, constants=used_constants, is_value=is_value, unseen=unseen.why(old, new)
+            )
         return replace(
             change,
             new=Lines(lines[0], lines[0]),
@@ -264,10 +296,17 @@ def _starts(used: Sequence[tuple[Path, Unit]]) -> frozenset[Place]:
 
 
 def _constants(*sides: Unit) -> tuple[Any, ...]:
-    """Those that only some of them have come first, and twice."""
+    """Those that only some of them have, or that lead to another entry, come first, and twice."""
     sets = [dict.fromkeys((type(value), value) for value in unit.constants()) for unit in sides]
     every = [*dict.fromkeys(key for each in sets for key in each)]
     changed = [key for key in every if not all(key in each for each in sets[:2])]
+    entries = [unit.entries() for unit in sides[:2]]
+    changed += [
+        (type(key), key)
+        for each in entries
+        for text, key in each.items()
+        if not all(text in other for other in entries)
+    ]
     return tuple(value for _, value in (changed * 2 + every)[:_MOST_CONSTANTS])
 
 

@@ -156,16 +156,19 @@ def _of_change(
 
 def _by_cases(change: Change, explored: Explored, against: str) -> tuple[Standing, str]:
     gone, come = unreached(change, explored)
-    places = [
-        _listed(come, change.file),
-        _listed(gone, change.file) and f"{_listed(gone, change.file)} at {against}",
-    ]
-    missed = " or ".join(filter(None, places)) or "it"
+    missed = _listed(come, change.file) or (
+        f"{_listed(gone, change.file)} at {against}" if gone else "it"
+    )
+    doubt = (
+        change.unseen or "its value has changed, and none showed how" * explored.is_another_value
+    )
     if explored.varies:
         return (
             Standing.NOT_CHECKED,
             f"its answer now varies from run to run, on {brief(explored.varies.script, 80)}",
         )
+    if explored.cases and not (gone or come) and doubt:
+        return Standing.NOT_CHECKED, f"{count(explored.cases, 'case')} agree, but {doubt}"
     if explored.cases and not (gone or come):
         facts = [f"{count(explored.cases, 'case')} reached the change, and agree"]
         facts += [_NEEDS[need] for need in sorted(explored.needs & _NEEDS.keys())]

@@ -17,9 +17,9 @@ from solidcoder.project import scripts
 from solidcoder.project.differences import Difference, has_returned, is_raised
 from solidcoder.project.guest.looks import DIES, HANGS, RAISES
 from solidcoder.project.guest.messages import Member, Seen
-from solidcoder.project.pairing import Confirmed, Pair
+from solidcoder.project.pairing import EVERY, Confirmed, Pair
 from solidcoder.project.process import Trouble
-from solidcoder.project.reviewing import shortening
+from solidcoder.project.reviewing import pinning, shortening
 from solidcoder.project.reviewing.changes import Change, Entry, Place
 from solidcoder.project.reviewing.probes import Probed, Stage
 from solidcoder.project.reviewing.seeding import Seed
@@ -32,7 +32,6 @@ _MOST_FINDINGS, _TRIES_A_CAUSE, _MOST_HANGS = 4, 4, 12
 _QUICK, _PROBES_OF_GARBAGE = 0.15, 30
 _MISFITS = ("TypeError", "AttributeError")
 _MOST_SECONDS, _SECONDS_WITH_A_FINDING = 30.0, 8.0  # for one change, whose cases are slow
-_EVERY = 10_000  # statement
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,7 @@ class Explored:
     needs: set[str] = field(default_factory=set)
     trouble: str = ""
     is_cut_short: bool = False
+    is_another_value: bool = False  # of a constant or an alias
     example: str = ""
 
     def __add__(self, later: "Explored") -> "Explored":
@@ -95,6 +95,7 @@ class Explored:
             needs=needs,
             by_entry=by_entry,
             varies=self.varies or later.varies,
+            is_another_value=self.is_another_value or later.is_another_value,
         )
 
 
@@ -103,6 +104,7 @@ class Task:
     change: Change
     seeds: Sequence[Seed]
     pins: Sequence[Seed] = ()  # calls that changed tests make
+    edits: pinning.Edits | None = None
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,8 @@ def explore(
                 search.step(deadline)
             except ProgramFailed as failure:
                 search.explored.trouble, search.is_done = failure.summary, True
+            finally:
+                search.make_room()
             spent[search] += time.monotonic() - began
             has_found = any(not each.pinned_by for each in search.explored.findings)
             if search.is_done or spent[search] > (
@@ -169,6 +173,12 @@ class _Search:
         self._explained: dict[str, list[Reach]] = {}
         self._hangs = self._idle = 0
         self._last_case = terms.most_cases
+        self._pinned: Pair | None = None  # the old tree, and the new with only its pinned edits
+
+    def make_room(self) -> None:
+        """A sandbox has room for three processes."""
+        if self._pinned:
+            self._pinned.new.end()
 
     def step(self, deadline: float) -> None:
         if self._starts is None:
@@ -198,9 +208,23 @@ class _Search:
             except Trouble as trouble:
                 self.explored.trouble = trouble.summary
         self._varier.know(starts)
+        self._waiting += [Script(start.name) for start in starts if start.is_property]
+        if self._change.is_value:
+            self._compare_values()
+        pins = [pin.script for pin in self._task.pins]
+        if self._task.edits and (work := pinning.pinned_part(self._pair, self._task.edits, pins)):
+            self._pinned = self._pair.beside(self._pair.old, work)
         for script in self._waiting:
             self._varier.learn(script.text)
         return starts
+
+    def _compare_values(self) -> None:
+        file, name = self._change.moved_from or (self._change.file, self._change.name)
+        script = (
+            f"import importlib\nit = importlib.import_module({self._stage.modules[file]!r}).{name}"
+        )
+        _, old, new = next(self._pair.observe([script]))
+        self.explored.is_another_value = old.private != new.private or any(old.ends)
 
     def _next(self) -> list[Script]:
         found, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
@@ -231,7 +255,7 @@ class _Search:
         return Reach(self._probed[0].places(old.reached), self._probed[1].places(new.reached))
 
     def _difference(self, script: Script, text: str, old: Seen, new: Seen) -> Difference | None:
-        found = self._pair.between(text, old, new, _EVERY * (script.text in self._recorded))
+        found = self._pair.between(text, old, new, EVERY * (script.text in self._recorded))
         if found and is_raised(found.after) and found.after[1] in ("AttributeError", "ImportError"):
             said = found.detail.rpartition("\n")[2]
             is_gone = (
@@ -241,6 +265,8 @@ class _Search:
         is_garbage = (
             found and script.is_wild and found.before[0] == RAISES and found.before[1] in _MISFITS
         )
+        if found and not is_garbage and self._pinned and not self._pinned.compare(text, EVERY):
+            return replace(found, cause=f"{found.cause} by an edit that nothing pins")
         return None if is_garbage else found
 
     def _count(self, script: Script, text: str, old: Seen, new: Seen) -> None:
@@ -355,6 +381,7 @@ class _Search:
                     return
         modules = self._pair.old.ask(list[str], "imports", found.script)
         imports = [f"import {m}" for m in modules if all(map(str.isidentifier, m.split(".")))]
+        self.make_room()
         confirmed = self._pair.confirm(replace(found, script="\n".join([*imports, found.script])))
         if isinstance(confirmed, bool):
             self.explored.unsteady += 1
@@ -375,7 +402,7 @@ class _Search:
         tests, together = [], Reach()
         for pin in self._task.pins:
             text, old, new = self._observed(pin.script)
-            theirs = self._pair.between(text, old, new, _EVERY)
+            theirs = self._pair.between(text, old, new, EVERY)
             if (
                 theirs
                 and theirs.cause == found.cause

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener, Notice, Working
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Rules
@@ -20,7 +21,7 @@ from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.project import layout
 from solidcoder.project.guest.messages import Recorded
 from solidcoder.project.process import IMPORT_SECONDS, Process, Work, cannot_import
-from solidcoder.project.reviewing import exploring, seeding
+from solidcoder.project.reviewing import exploring, pinning, seeding
 from solidcoder.project.reviewing.changes import Change, Kind
 from solidcoder.project.reviewing.exploring import Explored, Task, Terms
 from solidcoder.project.reviewing.probes import Probed, Stage
@@ -62,14 +63,7 @@ class Reviewer:
         self._listener(Working("recording the project's tests"))
         await self._gather_seeds(seconds)
         waiting = [change for change in self.scope.changes if change not in self.explored]
-        tasks = [
-            Task(
-                c,
-                self._seeds_for(c, self._seeds, _MOST_SEEDS),
-                self._seeds_for(c, self._pins, _MOST_PINS),
-            )
-            for c in waiting
-        ]
+        tasks = [*map(self._task_for, waiting)]
         await self.explore(
             [
                 task
@@ -80,6 +74,11 @@ class Reviewer:
             exploring.MOST_CASES,
         )
         await self._try_pins(seconds)
+
+    def _task_for(self, change: Change) -> Task:
+        pins = self._seeds_for(change, self._pins, _MOST_PINS)
+        edits = pinning.edits_of(change, self.scope.sources) if pins else None
+        return Task(change, self._seeds_for(change, self._seeds, _MOST_SEEDS), pins, edits)
 
     async def _gather_seeds(self, seconds: float) -> None:
         scope, changes = self.scope, self.scope.changes
@@ -156,7 +155,13 @@ class Reviewer:
         """A module that neither tree can import is left out, unless that leaves nothing."""
         scope = self.scope
         for name, detail in now.items():
-            if (name in had and name not in before) or (before and before.keys() >= {*had}):
+            if name in had and name not in before:
+                why = last_line(detail).rstrip(".")
+                raise InputError(
+                    f"{name} could be imported at {scope.earlier.name}, and now cannot: {why}. "
+                    "Mend that, or name an environment that has what it needs with --python."
+                )
+            if before and before.keys() >= {*had}:
                 raise cannot_import(name, scope.tree, Verdict.RUNTIME_ERROR, detail)
         if before and before.keys() >= {*had}:
             name, detail = next(iter(before.items()))

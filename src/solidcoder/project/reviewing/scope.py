@@ -82,6 +82,7 @@ def scope_of(
     files = [change.file for change in changes]
     files += [named[0] for change in changes for e in change.entries for named in (e.was, e.now)]
     files += [named[0] for pair in differ.moves.items() for named in pair]
+    files += [f for f in differ.stale_importers() if files and is_module(f, differ.sources.root)]
     modules = project.modules([*dict.fromkeys(files)])
     names = {module.file: module.name for module in modules}
     moves = tuple(

@@ -14,6 +14,7 @@ from solidcoder.project.trees import Tree
 Named = tuple[Path, str]  # a unit's file and name
 _MOST_MODULES = 20_000
 _PARSED_AT_ONCE = 64
+_IMPORT = re.compile(r"(?m)^(?:from \S+ )?import (?:\([^)]*\)|.*)")
 
 
 class Sources:
@@ -68,6 +69,13 @@ class Sources:
         return all(map(definitions.is_public, place)) or not self._exported.isdisjoint(
             (parts[0], file.stem)
         )
+
+    def importing(self, words: set[str]) -> list[Path]:
+        """The modules whose imports have one of the words."""
+        texts = self._words.items() if words else ()
+        return [
+            f for f, text in texts if words & {*re.findall(r"\w+", " ".join(_IMPORT.findall(text)))}
+        ]
 
     def users(self, file: Path, name: str) -> Iterator[tuple[Path, Unit]]:
         """The units that name it, those in its own file first. It goes by names alone."""

@@ -71,6 +71,16 @@ class Unit:
                     len(repr(node.value)) < 40 if syntax.is_literal(node) else 0
                 )
 
+    def entries(self) -> dict[str, Any]:
+        """The literal keys of its tables, by the text of the whole entry."""
+        tables = (n for own in self._own for n in ast.walk(own) if isinstance(n, ast.Dict))
+        pairs = (pair for table in tables for pair in zip(table.keys, table.values, strict=True))
+        return {ast.dump(k) + ast.dump(v): k.value for k, v in pairs if isinstance(k, ast.Constant)}
+
+    def headings_on(self, lines: set[int]) -> list[ast.AST]:
+        """Those statements, without their blocks."""
+        return [_heading(s) for n in self.nodes for _, s in _steps(n, "") if s.lineno in lines]
+
 
 def words_in(node: ast.AST) -> frozenset[str]:
     attributes = {f".{each.attr}" for each in ast.walk(node) if isinstance(each, ast.Attribute)}
@@ -90,7 +100,9 @@ def units_of(body: Sequence[ast.stmt]) -> dict[str, Unit]:
         elif not isinstance(statement, syntax.Definition) and _runs_on_import(statement):
             bare: Any = _bare(statement, keeps_inner=False)
             is_empty = isinstance(bare, ast.If) and not bare.body and not bare.orelse
-            for name in sorted(syntax.names_changed(bare)) or [MODULE] * (not is_empty):
+            loops = (node.target for node in ast.walk(bare) if isinstance(node, ast.comprehension))
+            own = syntax.names_changed(bare).difference(*map(syntax.names_bound_within, loops))
+            for name in sorted(own) or [MODULE] * (not is_empty):
                 found.setdefault(name, []).append(statement)
     return {name: Unit(name, tuple(nodes)) for name, nodes in found.items() if name != "*"}
 
