@@ -102,6 +102,8 @@ _DEFAULTS = {
     "rework": "I cannot mend it.",
     "settle": "I cannot tell.",
     "weigh": "I cannot tell.",
+    "inputs": "I have none.",
+    "speed": "There is no faster method.",
 }
 
 
