@@ -6,13 +6,15 @@ that sees only the prompts can answer, and a rerun is free.
 
 import hashlib
 import json
+import re
 import threading
 import time
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-CHARACTERS_A_TOKEN = 4
+# As tokenizers roughly cut text: pieces of words, up to three digits, a mark or two, a line break.
+TOKEN = re.compile(r"[^\W\d]{1,8}|\d{1,3}|[^\w\s]{1,2}|\n\s*")
 
 
 def serve(folder: Path, known: Callable[[str], str | None] = lambda prompt: None) -> str:
@@ -28,7 +30,7 @@ def serve(folder: Path, known: Callable[[str], str | None] = lambda prompt: None
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
             reply = known(prompt) or self.awaited(name, prompt)
-            tokens = [len(text) // CHARACTERS_A_TOKEN for text in (prompt, reply)]
+            tokens = [len(TOKEN.findall(text)) for text in (prompt, reply)]
             choice = {"index": 0, "finish_reason": "stop", "delta": {"content": reply}}
             chunk = {"id": name, "object": "chat.completion.chunk", "created": 1, "model": "m"}
             chunk |= {"choices": [choice]}

@@ -161,3 +161,12 @@ def test_the_trace_step_takes_the_example_that_runs_most_of_the_code():
             statement, strategy="solidcoder", attacks=0, model="openai:scripted", base_url=model.url
         )
     assert "`total(3)` must give" in model.prompts("trace")[0]
+
+
+def test_slowness_on_a_case_that_the_reference_answered_is_mended_and_not_disputed():
+    harness = block(f"{SUM_HARNESS}EDGE_CASES = [(10**12,)]")
+    with ScriptedModel(
+        write=block(LOOP.replace("2**23", "n")), harness=harness, repair=block(FORMULA)
+    ) as model:
+        result = solidcoder.solve(SUM, time_limit=0.3, model="openai:scripted", base_url=model.url)
+    assert (result.code, model.stages[2:]) == (FORMULA, ["repair"])

@@ -248,9 +248,10 @@ class Examiner:
             (failures, program) for failures, program in found if not failures[0].by_checker
         ]
         for failures, program in sorted(disputed, key=lambda pair: len(pair[0][0].case.data)):
-            await all_of(self._settle(model, failure) for failure in failures)
+            doubtful = [each for each in failures if not _is_plainly_slow(version.audited, each)]
+            await all_of(self._settle(model, failure) for failure in doubtful)
             ruled = [(f, ruling) for f in failures if (ruling := self._ruling_on(f))]
-            if not ruled:
+            if not ruled and doubtful:
                 break
             is_upheld = any(ruling is Ruling.PROGRAM_WRONG for _, ruling in ruled)
             for failure, ruling in ruled:
@@ -273,6 +274,12 @@ class Examiner:
                 self._settled[question] = settled = await settle(model, self._problem, failure)
                 said = f"  dispute over {brief(shown.input)}: {settled.ruling.value}"
                 self._context.listener(Notice(said))
+
+
+def _is_plainly_slow(audited: AuditedHarness, failure: Failure) -> bool:
+    """The reference answered a valid case at once. A dispute could only talk that case away."""
+    is_answered = "valid" in audited.parts and failure.case.expected is not None
+    return failure.shown.kind is Kind.TOO_SLOW and is_answered
 
 
 def _question(shown: Counterexample) -> tuple[str, str, str]:

@@ -104,8 +104,8 @@ def kind_of(failure: Counterexample | Outcome) -> tuple[object, ...]:
         return float(sides[0]) < float(sides[1]), *(side in ("-1", "0") for side in sides)
     if getattr(failure, "kind", None) is Kind.PROPERTY:
         return sides[:1]
-    words = (side.lower() if side.lower() in _VERDICTS else "" for side in sides)
-    return *words, *(len(sides[0]) < len(sides[1]), len(sides[0]) > len(sides[1]))
+    words = [word for side in sides for word in side.lower().split()[:1] if word in _VERDICTS]
+    return (*words,) or (len(sides[0]) < len(sides[1]), len(sides[0]) > len(sides[1]), "long")
 
 
 def _again(
