@@ -98,7 +98,7 @@ def test_private_state_is_judged_by_what_it_later_does(project):
 def test_clocks_dice_and_addresses_raise_no_alarm(project):
     module = """
     import datetime, random, time, uuid
-    def f(n: int): return [n, time.time(), datetime.datetime.now(), uuid.uuid4(), random.random(), object()]
+    def f(n: int): return [n, time.time(), datetime.datetime.now(), uuid.uuid4(), random.random(), object(), __file__]
     """
     project.commit({"m.py": module})
     project.edit("m.py", "[n,", "[n + 0,")

@@ -10,7 +10,7 @@ from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.project import scripts
 from solidcoder.project.differences import Difference, difference, differs
-from solidcoder.project.guest.looks import DIES, HANGS
+from solidcoder.project.guest.looks import DIES, HANGS, ROOT
 from solidcoder.project.guest.messages import Look, Seen
 from solidcoder.project.process import SPARE_SECONDS, Process, Unloadable, Work
 
@@ -135,6 +135,7 @@ class Pair:
         test = (
             found.test
             if is_steady
+            and ROOT not in found.before[1]
             and not (found.before[0] == "=str" and _HAD_ADDRESS.search(found.before[1]))
             else ""
         )

@@ -25,6 +25,7 @@ CONTAINERS = (list, tuple, dict, set, frozenset)
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 RAISES, REFUSES, HANGS, DIES = "!raises", "!refuses", "!hangs", "!dies"  # in place of a type
 PLAIN = "="  # before the type of a value whose text is its literal
+ROOT = "<the project>"
 MOST_ITEMS = 1000
 ITEMS = f"list(itertools.islice({{}}, {MOST_ITEMS}))"
 _DIGEST = "hashlib.sha256(repr({}).encode()).hexdigest()"
@@ -41,9 +42,10 @@ class Looker:
     """Sees what a caller can. Private state is left to show in what it later does."""
 
     def __init__(
-        self, is_own: Callable[[type], bool], failure: Callable[[Exception], Look]
+        self, is_own: Callable[[type], bool], failure: Callable[[Exception], Look], root: str
     ) -> None:
         self._is_own, self._failure = functools.cache(is_own), failure
+        self._root = root  # which is another for each tree
         self._inside: list[int] = []
         self._room = 0
         self.is_cut = False
@@ -58,6 +60,7 @@ class Looker:
     def _look(self, value: Any) -> Look:
         kind, text = type(value), plain_text(value)
         if text is not None and len(text) <= (_LONGEST_TEXT if kind in SCALARS else _LONGEST_WHOLE):
+            text = text.replace(self._root, ROOT)
             return PLAIN + kind.__name__, ADDRESS.sub("", text) if "0x" in text else text, {}
         if self.is_brief and _LAZY not in (held := text or state(value)):
             public = [name for name in attributes(value) if name[0] != "_"]
@@ -87,7 +90,9 @@ class Looker:
             return [(view, functools.partial(_reader(view), value)) for view in views]
 
         if kind in (*CONTAINERS, str, bytes, int):
-            whole = through(_DIGEST) if text and not isinstance(value, Set) else []
+            is_steady = text and self._root not in text and not isinstance(value, Set)
+            whole = through(_DIGEST) if is_steady else []
+            self.is_cut |= not is_steady and kind in SCALARS
             if kind in (list, tuple):
                 items = enumerate(value[:MOST_ITEMS])
                 self.is_cut |= len(value) > MOST_ITEMS and not text

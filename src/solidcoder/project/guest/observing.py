@@ -30,7 +30,7 @@ _LONGEST_SHOWN = 2000
 class Observer:
     def __init__(self, home: Home, names: Names, database: Database, chance: Chance) -> None:
         self._home, self._names, self._database, self._chance = home, names, database, chance
-        self._looker = Looker(home.defines, self._failure)
+        self._looker = Looker(home.defines, self._failure, home.root)
         self._variables: dict[str, Any] = {}
         self._seen = Seen()
 
