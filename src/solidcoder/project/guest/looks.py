@@ -45,7 +45,8 @@ class Looker:
         self, is_own: Callable[[type], bool], failure: Callable[[Exception], Look], root: str
     ) -> None:
         self._is_own, self._failure = functools.cache(is_own), failure
-        self._root = root  # which is another for each tree
+        # Each tree has another, and both share an environment that may lie in one.
+        self._root = re.compile(rf"{re.escape(root)}(?![^'\"]*-packages)")
         self._inside: list[int] = []
         self._room = 0
         self.is_cut = False
@@ -60,7 +61,7 @@ class Looker:
     def _look(self, value: Any) -> Look:
         kind, text = type(value), plain_text(value)
         if text is not None and len(text) <= (_LONGEST_TEXT if kind in SCALARS else _LONGEST_WHOLE):
-            text = text.replace(self._root, ROOT)
+            text = self._root.sub(ROOT, text) if "/" in text else text
             return PLAIN + kind.__name__, ADDRESS.sub("", text) if "0x" in text else text, {}
         if self.is_brief and _LAZY not in (held := text or state(value)):
             public = [name for name in attributes(value) if name[0] != "_"]
@@ -90,7 +91,7 @@ class Looker:
             return [(view, functools.partial(_reader(view), value)) for view in views]
 
         if kind in (*CONTAINERS, str, bytes, int):
-            is_steady = text and self._root not in text and not isinstance(value, Set)
+            is_steady = text and not self._root.search(text) and not isinstance(value, Set)
             whole = through(_DIGEST) if is_steady else []
             self.is_cut |= not is_steady and kind in SCALARS
             if kind in (list, tuple):

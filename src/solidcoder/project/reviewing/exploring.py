@@ -380,6 +380,9 @@ class _Search:
                     self._explained.setdefault(cause, []).append(reach)
                     return
         modules = self._pair.old.ask(list[str], "imports", found.script)
+        own = {module.partition(".")[0] for module in self._stage.modules.values()}
+        if not (reach.old or reach.new or own & {*re.findall(r"\w+", found.script)}):
+            return  # it is about the surroundings
         imports = [f"import {m}" for m in modules if all(map(str.isidentifier, m.split(".")))]
         self.make_room()
         confirmed = self._pair.confirm(replace(found, script="\n".join([*imports, found.script])))
