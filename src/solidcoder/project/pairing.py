@@ -16,7 +16,7 @@ from solidcoder.project.process import SPARE_SECONDS, Process, Unloadable, Work
 
 QUICK = 0.5  # seconds for a statement, until a hang is to be confirmed
 EVERY = 10_000  # statement of a script
-_BATCH = 50
+_BATCH, _OTHER_HASH_SEEDS = 50, range(2, 7)
 _HAD_ADDRESS = re.compile(r"<function |<[\w.]+ object>")  # which no test can repeat
 _A_YEAR = 366 * 86_400 + 4321
 
@@ -122,6 +122,10 @@ class Pair:
         old, new = cold
         if not differs(old.ends[-1], _ending(new), self.rules):
             return not is_slow
+        if sorted(repr(old.ends[-1])) == sorted(repr(_ending(new))):  # as a set's order may be
+            again = (self._alone(self.old.work, script, seed) for seed in _OTHER_HASH_SEEDS)
+            if any(differs(old.ends[-1], _ending(seen), self.rules) for seen in again):
+                return False
         return self.described(replace(found, script=script), old, new)
 
     def described(self, found: Difference, old: Seen, new: Seen) -> Confirmed:
@@ -147,8 +151,8 @@ class Pair:
         later = replace(self.old.work, clock=self.old.work.clock + _A_YEAR)
         return not differs(found.before, _ending(self._alone(later, found.script)), self.rules)
 
-    def _alone(self, work: Work, script: str) -> Seen:
-        with Process(self._sandbox, replace(work, hash_seed=1)) as process:
+    def _alone(self, work: Work, script: str, hash_seed: int = 1) -> Seen:
+        with Process(self._sandbox, replace(work, hash_seed=hash_seed)) as process:
             process.send("observe", [script], work.limits.cpu_seconds, True)
             return _reports(process, [script], work.limits.cpu_seconds)[0]
 

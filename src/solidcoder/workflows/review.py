@@ -33,7 +33,7 @@ from solidcoder.workflows.request import PathName, project_options
 from solidcoder.workflows.views import review_markup
 
 SECONDS = 120.0
-_LEAST_TO_SUM_UP = 1.0  # seconds
+_TO_SUM_UP = 6.0  # seconds, for starting, for the last jobs to end and for clearing up
 _MOST_FILES = 5000
 
 
@@ -186,7 +186,7 @@ class Reviewing:
         if not (left := sum(len(each.changes) for each in request.scopes)):
             return
         self._listener(Notice(f"{count(left, 'definition')} changed since {earlier.name}."))
-        deadline = request.began + request.seconds - min(_LEAST_TO_SUM_UP, request.seconds / 10)
+        deadline = request.began + request.seconds - min(_TO_SUM_UP, request.seconds / 10)
         with contextlib.ExitStack() as stack:
             trees = [stack.enter_context(open_trees(each.tree, earlier)) for each in request.scopes]
             context = self._context = stack.enter_context(

@@ -262,9 +262,10 @@ class _Search:
                 any(f"'{name}'" in said for name in self._terms.gone) and "File" not in found.detail
             )
             return None if is_gone else found
-        is_garbage = (
-            found and script.is_wild and found.before[0] == RAISES and found.before[1] in _MISFITS
-        )
+        is_garbage = False
+        if found and script.is_wild and is_raised(found.before):
+            is_misfit = found.before[0] == RAISES and found.before[1] in _MISFITS
+            is_garbage = is_misfit or is_raised(found.after)
         if found and not is_garbage and self._pinned and not self._pinned.compare(text, EVERY):
             return replace(found, cause=f"{found.cause} by an edit that nothing pins")
         return None if is_garbage else found
@@ -380,8 +381,8 @@ class _Search:
                     self._explained.setdefault(cause, []).append(reach)
                     return
         modules = self._pair.old.ask(list[str], "imports", found.script)
-        own = {module.partition(".")[0] for module in self._stage.modules.values()}
-        if not (reach.old or reach.new or own & {*re.findall(r"\w+", found.script)}):
+        tops = {module.partition(".")[0] for module in self._stage.modules.values()}
+        if not (reach.old or reach.new or tops & {*re.findall(r"\w+", found.script)}):
             return  # it is about the surroundings
         imports = [f"import {m}" for m in modules if all(map(str.isidentifier, m.split(".")))]
         self.make_room()

@@ -107,8 +107,13 @@ def record(sandbox: Sandbox, work: Work, order: Sequence[object], seconds: float
 
 def seeds_in(recorded: Recorded, probed: Probed, allowed: set[str]) -> list[Seed]:
     """Without those that use a private name that is not `allowed`, since it may be renamed."""
+    root = probed.work.tree.root  # each process's own folder shows its tree's files
     return [
-        Seed(scripts.normalized(seed.script), probed.places(seed.reached), seed.test)
+        Seed(
+            scripts.normalized(seed.script.replace(f"{root}/", "").replace(root, ".")),
+            probed.places(seed.reached),
+            seed.test,
+        )
         for seed in recorded.seeds
         if syntax.parse_printable(seed.script) and is_fair(seed.script, allowed)
     ]

@@ -7,6 +7,7 @@ from solidcoder.core import syntax
 from solidcoder.project.reviewing.units import Unit, changed_lines, words_in
 
 _WRITERS = {".write_text", ".write_bytes", ".unlink", ".mkdir", ".makedirs", ".rmtree"}
+_MARKS = ("override", "final", "no_type_check")  # for a type checker
 _WRITING_MODE = re.compile(r"[bt]?[wax][bt+]*|r[bt]?\+[bt]?")
 
 
@@ -29,7 +30,8 @@ def why(old: Unit, new: Unit) -> str:
 
 
 def _decorators(unit: Unit) -> list[str]:
-    return [ast.dump(each) for node in unit.nodes for each in getattr(node, "decorator_list", ())]
+    every = (each for node in unit.nodes for each in getattr(node, "decorator_list", ()))
+    return [text for text in map(ast.unparse, every) if text.rpartition(".")[2] not in _MARKS]
 
 
 def _writes_a_file(node: ast.AST) -> bool:
