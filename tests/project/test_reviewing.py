@@ -342,7 +342,7 @@ def test_what_one_call_does_not_show_is_found_or_not_called_the_same(project):
 
 def test_a_test_that_names_its_data_by_a_whole_path_serves_both_trees(project):
     test = "import m, os\ndef test_it(): assert m.size(os.path.dirname(__file__) + '/data.txt')\n"
-    module = "def size(path): return len(open(path).read())\n"
+    module = "def size(path: str): return len(open(path).read())\n"
     project.commit({"m.py": module, "tests/test_m.py": test, "tests/data.txt": "abc"})
     project.edit("m.py", "read())", "read()) + 0")
     assert statuses(review(project)[1]) == {"size": "same"}
