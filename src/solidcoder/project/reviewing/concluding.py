@@ -72,7 +72,7 @@ def definitions_of(reviewer: Reviewer, by_model: Mapping[str, str]) -> Iterator[
             if entry.now not in changed:
                 callers.setdefault(entry.now, []).append((entry, change, reviewed))
     for (file, name), uses in callers.items():
-        entry, names = uses[0][0], ", ".join(change.name for _, change, _ in uses[:3])
+        entry, names = uses[0][0], ", ".join([*{change.name: 0 for _, change, _ in uses}][:3])
         own = [
             f
             for _, c, _ in uses

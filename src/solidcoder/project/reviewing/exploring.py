@@ -2,6 +2,8 @@
 
 import ast
 import contextlib
+import errno
+import math
 import random
 import re
 import time
@@ -114,14 +116,20 @@ class Terms:
     rules: Rules = Rules()  # noqa: RUF009
     gone: frozenset[str] = frozenset()  # names that only the old tree has
     most_cases: int = MOST_CASES
+    deadline: float = math.inf  # by the monotonic clock
 
 
 def explore(
     sandbox: Sandbox, stage: Stage, every: Sequence[Change], tasks: Sequence[Task], terms: Terms
 ) -> list[Explored]:
     """Whichever task has had the least time goes next. There are probes on `every` change."""
-    deadline, old, new = time.monotonic() + terms.seconds, stage.old(every), stage.new(every)
+    old, new = stage.old(every), stage.new(every)
     with Pair(sandbox, old.work, new.work, terms.rules) as pair:
+        # Its seconds count from here, or a slow start would use up every job's.
+        for side in (pair.old, pair.new):
+            with contextlib.suppress(ProgramFailed):  # each search will say so
+                side.load()
+        deadline = min(time.monotonic() + terms.seconds, terms.deadline)
         searches = [_Search(pair, stage, (old, new), task, terms) for task in tasks]
         spent = dict.fromkeys(searches, 0.0)
         while spent and time.monotonic() < deadline:
@@ -276,6 +284,8 @@ class _Search:
         self._hangs += any(end and end[0] in (HANGS, DIES) for end in (*old.ends, *new.ends))
         if denial := self._pair.old.denial(old.evidence) or self._pair.new.denial(new.evidence):
             explored.trouble = f"the sandbox denied it something ({denial})"
+            if f"[Errno {errno.EMFILE}]" in denial:  # earlier cases left them open
+                self._pair.end()
             return
         if found := self._difference(script, text, old, new):
             alike = [*self._suspects.get((found.cause, reach.of(change)), ()), (script, found)]

@@ -30,7 +30,7 @@ from solidcoder.project.reviewing.seeding import Seed
 from solidcoder.project.works import Trees
 
 _RECORDING_SECONDS, _MORE_FOR_A_CHANGE, _SHARE_FOR_RECORDING = 3.0, 0.2, 0.2
-_SHARE_KEPT_BACK, _LEAST_SECONDS = 0.1, 0.5
+_SHARE_KEPT_BACK, _LEAST_SECONDS, _LEAST_FOR_A_JOB = 0.1, 0.5, 5.0
 _MOST_SEEDS, _MOST_PINS = 200, 60
 _JOBS_A_LANE, _MOST_A_JOB = 8, 25
 
@@ -204,8 +204,9 @@ class Reviewer:
                 share = min(1.0, lanes * size / len(waiting))
                 taken, waiting[:] = waiting[:size], waiting[size:]
                 self._listener(Working(f"comparing: {done} of {count(total, 'definition')} done"))
+                seconds = max(left * share, _LEAST_FOR_A_JOB)
                 terms = replace(
-                    self._terms, seconds=max(left * share, _LEAST_SECONDS), most_cases=most_cases
+                    self._terms, seconds=seconds, most_cases=most_cases, deadline=deadline
                 )
                 job = (exploring.explore, self._stage, self.scope.changes, taken, terms)
                 for task, explored in zip(taken, await self._pool.run(*job), strict=True):

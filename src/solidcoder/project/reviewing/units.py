@@ -47,11 +47,11 @@ class Unit:
         """An attribute's name has a dot before it."""
         return frozenset().union(*map(words_in, self._own))
 
-    @property
+    @functools.cached_property
     def lines(self) -> set[int]:
         return set().union(*map(definitions.lines_in, self.nodes))
 
-    @property
+    @functools.cached_property
     def first_lines(self) -> set[int]:
         """Of it, or of each of its methods."""
         routines = [
