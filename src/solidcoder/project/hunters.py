@@ -23,8 +23,9 @@ from solidcoder.project.works import Works
 from solidcoder.search.engine import Effort, Replay
 from solidcoder.search.fuzzing import waves
 from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
+from solidcoder.search.fuzzing.corpus import BACKSTOP_SECONDS
 from solidcoder.search.fuzzing.oracle import Failure
-from solidcoder.search.fuzzing.search import BACKSTOP_SECONDS, Searched
+from solidcoder.search.fuzzing.search import Searched
 from solidcoder.search.kept import as_outcome, kept_case
 
 _SLICE_SECONDS, _WAVES_A_SLICE, _MOST_CASES = 10.0, 500, 5_000_000

@@ -8,8 +8,8 @@ from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.project.reading import Project
 from solidcoder.project.reviewing import scope, units
 from solidcoder.project.reviewing.changes import Change
-from solidcoder.project.reviewing.exploring import Explored
 from solidcoder.project.reviewing.reviewer import Reviewer
+from solidcoder.project.reviewing.tasks import Explored
 from solidcoder.project.works import Works
 
 _LEAST_SECONDS = 3.0  # for its processes to start in

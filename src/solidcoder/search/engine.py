@@ -17,8 +17,9 @@ from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.search.fuzzing import excusing, replaying, waves
 from solidcoder.search.fuzzing.audit import Audit, audit
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
+from solidcoder.search.fuzzing.corpus import Corpus
 from solidcoder.search.fuzzing.oracle import Failure
-from solidcoder.search.fuzzing.search import Corpus, Hunt, Searched
+from solidcoder.search.fuzzing.search import Hunt, Searched
 
 Replay = tuple[Failure | None, Outcome]
 _MOST_FOLLOWED = 10  # searches; each holds the hashes of all its cases

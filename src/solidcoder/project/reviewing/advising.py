@@ -19,10 +19,10 @@ from solidcoder.models import Model
 from solidcoder.project import briefing, definitions, history, layout, outlines, scripts
 from solidcoder.project.reviewing import concluding, files
 from solidcoder.project.reviewing.changes import Change, Kind
-from solidcoder.project.reviewing.exploring import Task
 from solidcoder.project.reviewing.reviewer import Reviewer
 from solidcoder.project.reviewing.scope import Scope
 from solidcoder.project.reviewing.seeding import Seed, is_fair
+from solidcoder.project.reviewing.tasks import Task
 from solidcoder.search.context import Context
 from solidcoder.search.together import all_of
 

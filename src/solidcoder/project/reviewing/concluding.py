@@ -9,8 +9,8 @@ from solidcoder.core.wording import brief, count
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.project import differences
 from solidcoder.project.reviewing.changes import Change, Entry, Kind, Place
-from solidcoder.project.reviewing.exploring import Explored, Found
 from solidcoder.project.reviewing.reviewer import Reviewer
+from solidcoder.project.reviewing.tasks import Explored, Found
 
 _LINES_LISTED = 10
 _NEEDS = {"database": "the database was not compared", "room": "large values were compared in part"}

@@ -3,15 +3,13 @@
 import ast
 import contextlib
 import errno
-import math
 import random
 import re
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from solidcoder.core.problem import Rules
 from solidcoder.core.reviews import Sort
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.sandbox.box import Sandbox
@@ -19,104 +17,20 @@ from solidcoder.project import scripts
 from solidcoder.project.differences import Difference, has_returned, is_raised
 from solidcoder.project.guest.looks import DIES, HANGS, RAISES
 from solidcoder.project.guest.messages import Member, Seen
-from solidcoder.project.pairing import EVERY, Confirmed, Pair
+from solidcoder.project.pairing import EVERY, Pair
 from solidcoder.project.process import Trouble
 from solidcoder.project.reviewing import pinning, shortening
-from solidcoder.project.reviewing.changes import Change, Entry, Place
+from solidcoder.project.reviewing.changes import Change
 from solidcoder.project.reviewing.probes import Probed, Stage
-from solidcoder.project.reviewing.seeding import Seed
+from solidcoder.project.reviewing.tasks import Explored, Found, Reach, Task, Terms
 from solidcoder.project.varying import Script, Varier
 
-MOST_CASES = 8000
 _BATCH, _CASES_AFTER_A_FINDING, _CASES_WITH_NO_CORPUS = 100, 2000, 800
 _MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 6, 40
 _MOST_FINDINGS, _TRIES_A_CAUSE, _MOST_HANGS = 4, 4, 12
 _QUICK, _PROBES_OF_GARBAGE = 0.15, 30
 _MISFITS = ("TypeError", "AttributeError")
 _MOST_SECONDS, _SECONDS_WITH_A_FINDING = 30.0, 8.0  # for one change, whose cases are slow
-
-
-@dataclass(frozen=True)
-class Reach:
-    old: frozenset[Place] = frozenset()
-    new: frozenset[Place] = frozenset()
-
-    def __or__(self, other: "Reach") -> "Reach":
-        return Reach(self.old | other.old, self.new | other.new)
-
-    def of(self, change: Change) -> "Reach":
-        """Its changed lines alone."""
-        return Reach(self.old & change.old.changed, self.new & change.new.changed)
-
-    def touches(self, change: Change) -> bool:
-        own = self.of(change)
-        return bool(own.old or own.new) or not (change.old.changed or change.new.changed)
-
-    def within(self, other: "Reach") -> bool:
-        return self.old <= other.old and self.new <= other.new
-
-
-@dataclass(frozen=True)
-class Found:
-    confirmed: Confirmed
-    reach: Reach
-    pinned_by: tuple[str, ...] = ()  # changed tests whose calls differ alike
-    is_guess: bool = False  # the new code refuses a type that the old may have taken by chance
-
-
-@dataclass
-class Explored:
-    """Of one change."""
-
-    tried: int = 0
-    cases: int = 0  # that reached it, and were compared
-    seeds: int = 0
-    reach: Reach = Reach()  # by those cases
-    by_entry: dict[Entry, int] = field(default_factory=dict)
-    findings: list[Found] = field(default_factory=list)
-    unsteady: int = 0  # differences that did not happen again
-    varies: Difference | None = None  # one of them, on which the old tree's answer stood
-    needs: set[str] = field(default_factory=set)
-    trouble: str = ""
-    is_cut_short: bool = False
-    is_another_value: bool = False  # of a constant or an alias
-    example: str = ""
-
-    def __add__(self, later: "Explored") -> "Explored":
-        sums = {
-            n: getattr(self, n) + getattr(later, n)
-            for n in ("tried", "cases", "findings", "unsteady")
-        }
-        by_entry = dict(Counter(self.by_entry) + Counter(later.by_entry))
-        reach, needs = self.reach | later.reach, self.needs | later.needs
-        return replace(
-            later,
-            **sums,
-            seeds=self.seeds,
-            reach=reach,
-            needs=needs,
-            by_entry=by_entry,
-            varies=self.varies or later.varies,
-            is_another_value=self.is_another_value or later.is_another_value,
-        )
-
-
-@dataclass(frozen=True)
-class Task:
-    change: Change
-    seeds: Sequence[Seed]
-    pins: Sequence[Seed] = ()  # calls that changed tests make
-    edits: pinning.Edits | None = None
-
-
-@dataclass(frozen=True)
-class Terms:
-    seed: int
-    seconds: float
-    rules: Rules = Rules()  # noqa: RUF009
-    gone: frozenset[str] = frozenset()  # names that only the old tree has
-    most_cases: int = MOST_CASES
-    deadline: float = math.inf  # by the monotonic clock
 
 
 def explore(

@@ -23,10 +23,10 @@ from solidcoder.project.guest.messages import Recorded
 from solidcoder.project.process import IMPORT_SECONDS, Process, Work, cannot_import
 from solidcoder.project.reviewing import exploring, pinning, seeding
 from solidcoder.project.reviewing.changes import Change, Kind
-from solidcoder.project.reviewing.exploring import Explored, Task, Terms
 from solidcoder.project.reviewing.probes import Probed, Stage
 from solidcoder.project.reviewing.scope import Scope
 from solidcoder.project.reviewing.seeding import Seed
+from solidcoder.project.reviewing.tasks import MOST_CASES, Explored, Task, Terms
 from solidcoder.project.works import Trees
 
 _RECORDING_SECONDS, _MORE_FOR_A_CHANGE, _SHARE_FOR_RECORDING = 3.0, 0.2, 0.2
@@ -71,7 +71,7 @@ class Reviewer:
                 if task.change.entries or (task.seeds and task.change.kind is Kind.CHANGED)
             ],
             deadline,
-            exploring.MOST_CASES,
+            MOST_CASES,
         )
         await self._try_pins(seconds)
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
 
 from solidcoder.core import stubs
 from solidcoder.core.outcomes import Verdict
@@ -13,24 +12,20 @@ from solidcoder.core.results import Counterexample, Kind, Search, Slowness
 from solidcoder.core.wording import brief, count, last_line
 from solidcoder.execution.judge import sanitizers
 from solidcoder.execution.judge.failures import limits_of
-from solidcoder.execution.sandbox.pool import Jobs
 from solidcoder.search.fuzzing import (
     coverage,
-    ladders,
     mutation,
     openings,
     pacing,
     replaying,
     waves,
 )
-from solidcoder.search.fuzzing.audited import LARGEST_SIZE, AuditedHarness, Case, Origin
+from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Origin
+from solidcoder.search.fuzzing.corpus import BACKSTOP_SECONDS, Corpus
 from solidcoder.search.fuzzing.doubts import Doubts, laxity
 from solidcoder.search.fuzzing.oracle import Failure, Passed, most_telling
 from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 
-T = TypeVar("T")
-
-BACKSTOP_SECONDS = 20.0
 _MOST_CASES = 5_000_000  # their hashes are kept
 _MOST_COMPARED = 20_000
 _BRISK = 2.0  # seconds on the largest case: a contest's usual limit
@@ -38,43 +33,6 @@ _AWAITED = (
     "The function is `async def`, unlike the stub's, and was judged by what awaiting it gives."
 )
 _LATER_SANITIZED = 20  # after the first cycle, one case in so many: each costs four plain runs
-
-
-class Corpus:
-    """One harness's cases for one seed. They are drawn once, however many programs face them."""
-
-    def __init__(
-        self, pool: Jobs, audited: AuditedHarness, seed: int, seconds: float | None
-    ) -> None:
-        """With `seconds`, a search goes on for that long. Without, it ends after one cycle."""
-        self.pool, self.audited, self._seed, self.seconds = pool, audited, seed, seconds
-        self._drawn: dict[object, asyncio.Future[Any]] = {}
-
-    async def _once(self, job: Callable[..., T], *arguments: Any) -> T:
-        if (key := (job, *arguments)) not in self._drawn:
-            drawing = self.pool.run(job, self.audited, self._seed, *arguments)
-            self._drawn[key] = asyncio.ensure_future(drawing)
-        return await self._drawn[key]  # type: ignore[no-any-return]
-
-    @property
-    def _wave_seconds(self) -> float:
-        return min(self.seconds or BACKSTOP_SECONDS, BACKSTOP_SECONDS) / 10
-
-    async def wave(self, number: int) -> waves.Wave:
-        arguments = (number, waves.size_of(self.audited, number), self._wave_seconds)
-        if number >= waves.WAVES_A_CYCLE:  # a long search would fill the memory with these
-            return await self.pool.run(waves.draw, self.audited, self._seed, *arguments)
-        return await self._once(waves.draw, *arguments)
-
-    async def aimed(self, aims: Sequence[Any], proposed: Sequence[str]) -> waves.Wave:
-        arguments = (aims, proposed, waves.size_of(self.audited, 0), self._wave_seconds)
-        return await self.pool.run(waves.draw_aimed, self.audited, self._seed, *arguments)
-
-    async def largest(self) -> Case | str:
-        return await self._once(waves.draw_largest)
-
-    async def ladders(self) -> list[ladders.Ladder]:
-        return await self._once(ladders.draw)
 
 
 @dataclass
