@@ -29,6 +29,7 @@ _BATCH, _CASES_AFTER_A_FINDING, _CASES_WITH_NO_CORPUS = 100, 2000, 800
 _MOST_CORPUS, _A_SORT, _MOST_ASKED = 150, 6, 40
 _MOST_FINDINGS, _TRIES_A_CAUSE, _MOST_HANGS = 4, 4, 12
 _QUICK, _PROBES_OF_GARBAGE = 0.15, 30
+_FEW_NEW, _MOST_IDLE = 12, 8  # scripts in a batch, and such batches in a row: they are running out
 _MISFITS = ("TypeError", "AttributeError")
 _MOST_SECONDS, _SECONDS_WITH_A_FINDING = 30.0, 8.0  # for one change, whose cases are slow
 
@@ -106,7 +107,7 @@ class _Search:
         if self._starts is None:
             self._starts = self._begin()
         batch = {scripts.hoisted(s.text): s for s in self._next()}
-        self._idle = 0 if batch else self._idle + 1
+        self._idle = 0 if len(batch) >= _FEW_NEW else self._idle + 1
         for text, old, new in self._pair.observe([*batch], _QUICK):
             self._count(batch[text], text, old, new)
             if time.monotonic() > deadline:
@@ -115,7 +116,10 @@ class _Search:
         last = self._last_case if self._corpus or self._aside else _CASES_WITH_NO_CORPUS
         is_full = len(self.explored.findings) >= _MOST_FINDINGS
         self.is_done = (
-            self.explored.tried >= last or self._idle > 2 or self._hangs > _MOST_HANGS or is_full
+            self.explored.tried >= last
+            or self._idle > _MOST_IDLE
+            or self._hangs > _MOST_HANGS
+            or is_full
         )
 
     def _begin(self) -> list[Member]:
