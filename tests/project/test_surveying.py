@@ -63,7 +63,7 @@ def test_findings_are_ranked_and_quoted_and_an_open_case_is_a_question(project):
     assert half["counterexample"]["contradicts"] == "Half of it, rounded down."
     assert double["counterexample"]["contradicts"] == ""  # the docs have no such sentence
     assert (sign["status"], sign["questions"][0]["input"]) == ("checked", "sign(0)")
-    assert "Nobody disputes" in model.prompts("settle")[0]
+    assert any("double(1)  # 2" in prompt for prompt in model.prompts("settle"))
     assert (finished.code, project.run_tests(finished.json["pytest_file"])) == (1, 1)
     assert finished.json["pytest_file"].count("def test_") == 2
     assert project.command("test", "out/till.sums.half").code == 1

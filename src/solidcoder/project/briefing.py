@@ -159,7 +159,7 @@ def _callers(module: Module, qualified: str, target: syntax.Definition) -> Itera
     ):
         is_own = other.file == module.file
         if "." in qualified:
-            before = r"\bself\." if is_common else r"\."
+            before = rf"\b(?:self|\w*{top.lower()})\." if is_common else r"\."
         elif not is_own and re.search(rf"(?m)^(def|class) {top}\b", other.text):
             before = by_module
         else:
