@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Problem
 from solidcoder.execution.judge.compare import outputs_match
 from solidcoder.execution.judge.service import Judge
@@ -31,14 +30,10 @@ PROGRAMS = {
 
 def check_post(path: Path) -> Checks:
     post = json.loads(path.read_text(encoding="utf-8"))
-    try:
-        problem = read_problem(path)
-    except InputError as error:
-        yield "refused as interactive", post["interactive"] and "interactive problems" in str(error)
-        return
-    rules = problem.rules
-    yield "not interactive", not post["interactive"]
-    yield "tests", pairs(problem.examples) == [(t["input"], t["output"]) for t in post["tests"]]
+    rules = (problem := read_problem(path)).rules
+    yield "interactive or not", rules.interactive == post["interactive"]
+    tests = [] if post["interactive"] else post["tests"]  # those are dialogues
+    yield "tests", pairs(problem.examples) == [(t["input"], t["output"]) for t in tests]
     limits = post["timeLimit"] / 1000, post["memoryLimit"]
     yield "limits", (rules.time_limit, rules.memory_limit) == limits
     files = post["input"].get("fileName"), post["output"].get("fileName")

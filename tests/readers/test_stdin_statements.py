@@ -1,6 +1,5 @@
 import pytest
 
-from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Rules
 from solidcoder.readers import parse_problem
 
@@ -186,9 +185,8 @@ def test_only_an_error_of_the_answer_is_a_tolerance(text, allowed):
 
 
 @pytest.mark.parametrize("text", ["This is an interactive problem.", "## Interaction\nAsk."])
-def test_interactive_problems_are_refused(text):
-    with pytest.raises(InputError, match="interactive"):
-        parse_problem(TASK + text)
+def test_an_interactive_problem_is_told_by_its_words(text):
+    assert parse_problem(TASK + text).rules.interactive
 
 
 def test_code_in_a_stdin_statement_is_not_a_stub():

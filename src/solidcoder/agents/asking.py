@@ -30,6 +30,7 @@ async def ask(
 def render(template: str, problem: Problem, **context: object) -> str:
     function, told = problem.function, _squeezed(problem.statement)
     short = [e for e in problem.examples if len(e.input) + len(e.output) <= LONGEST_EXAMPLE]
+    short = [] if problem.rules.interactive else short  # they are the judge's, and show no dialogue
     unstated = [
         example for example in short[:_EXAMPLES_SHOWN] if not _is_stated(example, problem, told)
     ]

@@ -71,7 +71,7 @@ def _harness_in(reply: str) -> str | None:
     return "\n\n".join([*parts, whole[-1]])
 
 
-_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest", "run"}
+_PARTS = {"EDGE_CASES", "valid", "reference", "check", "largest", "run", "interact"}
 
 
 def _defined(code: str) -> set[str]:

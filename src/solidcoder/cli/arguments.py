@@ -102,6 +102,7 @@ PROBLEM = {
         float, "E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."
     ),
     "checker": flag(Path, "PROGRAM", "A program that judges outputs, as testlib's do."),
+    "interactor": flag(Path, "PROGRAM", "The judge of an interactive problem, as testlib's are."),
 }
 
 

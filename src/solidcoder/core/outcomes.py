@@ -6,6 +6,7 @@ from enum import StrEnum
 from solidcoder.core.problem import Attack, Example, KeptCase, Test
 
 SIDES = ("expected", "actual")  # the names of those two, unless they are two revisions
+DIALOGUE_SIDES = ("expected", "dialogue")
 _KINDS = {Example: "example", Attack: "attack", KeptCase: "counterexample"}
 
 
@@ -17,6 +18,8 @@ class Verdict(StrEnum):
     TIME_LIMIT = "time limit"
     MEMORY_LIMIT = "memory limit"
     OUTPUT_LIMIT = "output limit"
+    MISSING_FLUSH = "missing flush"  # the interactor waits for what it has printed and not sent
+    DEADLOCK = "deadlock"  # it and the interactor each wait for the other
     DENIED = "denied"  # the sandbox refused it something, so it is neither right nor wrong
     BROKEN_TEST = "broken test"  # the test is at fault, so it says nothing about the program
 

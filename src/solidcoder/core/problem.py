@@ -123,6 +123,8 @@ class Rules:
     spacing: Spacing = "any"
     numbers: Numbers | None = None  # None: "all" if there is a tolerance, and else "decimals"
     several_answers: bool | None = None  # a right output may differ from an example's
+    interactive: bool = False  # a test's input is then the judge's, and the program never sees it
+    interactor: Checker | None = None  # None: a harness's `interact` plays the judge
 
     @property
     def has_tolerance(self) -> bool:
@@ -130,7 +132,8 @@ class Rules:
 
     @property
     def wants_checker(self) -> bool:
-        return bool(self.several_answers) and not (self.checker and self.checker.program)
+        is_judged = self.interactive or (self.checker and self.checker.program)
+        return bool(self.several_answers) and not is_judged
 
     def tolerances(self, relative: float, absolute: float) -> tuple[float, float]:
         """The relative and the absolute one; the arguments are for where none is stated."""

@@ -13,24 +13,32 @@ from solidcoder.readers.programs import read_program
 _FLAG_CHARACTERS = 1000
 
 
-def read_checker(path: Path) -> Program:
-    return checked(read_program(path, "checker"), path)
+def read_checker(path: Path, role: str = "checker") -> Program:
+    return checked(read_program(path, role), path, role)
 
 
-def checked(program: Program, path: Path) -> Program:
+def checked(program: Program, path: Path, role: str = "checker") -> Program:
     """Other languages are compiled in the sandbox, so their errors show on first use."""
     if program.language == PYTHON:
         try:
             syntax.parse_or_raise(program.code)
         except SyntaxError as error:
             reason = syntax.describe(error)
-            raise InputError(f"{path}: the checker is not valid Python: {reason}") from None
+            raise InputError(f"{path}: the {role} is not valid Python: {reason}") from None
     return program
 
 
 def with_checker(problem: Problem, checker: Checker) -> Problem:
     notes = tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
     return replace(problem, rules=replace(problem.rules, checker=checker), notes=notes)
+
+
+def with_interactor(problem: Problem, interactor: Checker) -> Problem:
+    if problem.function:
+        raise InputError("An interactor is for a program that uses stdin, not for a function.")
+    notes = tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
+    rules = replace(problem.rules, interactive=True, interactor=interactor)
+    return replace(problem, rules=rules, notes=notes)
 
 
 def check_flags(flags: object) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example, Problem, Rules
 from solidcoder.core.wording import brief
-from solidcoder.readers.conditions import unsupported
+from solidcoder.readers.conditions import as_interactive
 from solidcoder.readers.fields import parse_json
 from solidcoder.readers.files import MB, naming, read_text
 from solidcoder.readers.findings import MAX_FINDINGS
@@ -56,8 +56,6 @@ def parse_companion(text: str | bytes) -> Posted:
     with naming("not a problem from Competitive Companion"):
         task = parse_json(text, _Task)
     with naming(brief(task.name)):
-        if task.interactive:
-            raise unsupported("interactive")
         examples = tuple(
             Example(f"sample-{number}", _text(test.input), _text(test.output))
             for number, test in enumerate(task.tests, 1)
@@ -71,7 +69,10 @@ def parse_companion(text: str | bytes) -> Posted:
     )
     if task.input and task.input.type == "regex":
         notes.append("The real judge gives its input as a file to download; here it is on stdin.")
-    return Posted(task.name, task.url or "", Problem("", None, examples, (), rules, tuple(notes)))
+    problem = Problem("", None, examples, (), rules, tuple(notes))
+    return Posted(
+        task.name, task.url or "", as_interactive(problem) if task.interactive else problem
+    )
 
 
 def _text(test: str) -> str:

@@ -95,17 +95,29 @@ _KINDS = {
     + "|インタラクティブな問題|это интерактивная задача|这是一道交互题",
     "multi-pass": _THIS_IS.replace("KIND", "multi-?pass|run[- ]twice"),
 }
+_DIALOGUE = re.compile(r"\A\s*[?!]|\S[^\S\n]*+\n\s*+\S")  # a query, or several lines
+_DIALOGUES = "The samples are dialogues, so they are not run. A test is the interactor's input."
 UNSUPPORTED = {
-    "interactive": "a program gets its whole input at the start",
     "multi-pass": "a program runs once for each test",
     "submit-answer": "they take answers, not a program",
 }
 
 
-def refuse_interactive(statement: str) -> None:
-    for kind, pattern in _KINDS.items():
-        if re.search(pattern, statement, re.IGNORECASE | re.MULTILINE):
-            raise unsupported(kind)
+def is_interactive(statement: str) -> bool:
+    """Raises InputError for a kind of problem that cannot be run."""
+    kinds = {k for k, sign in _KINDS.items() if re.search(sign, statement, re.I | re.MULTILINE)}
+    for kind in kinds & UNSUPPORTED.keys():
+        raise unsupported(kind)
+    return bool(kinds)
+
+
+def as_interactive(problem: Problem) -> Problem:
+    """A statement's samples show what each side says, and not the input of the interactor."""
+    inputs = tuple(each for each in problem.examples if not _DIALOGUE.search(each.output))
+    notes = [note for note in problem.notes if not note.endswith(WANTS_CHECKER)]
+    notes += [_DIALOGUES] * (inputs != problem.examples)
+    rules = replace(problem.rules, interactive=True)
+    return replace(problem, examples=inputs, rules=rules, notes=tuple(notes))
 
 
 def unsupported(kind: str) -> InputError:

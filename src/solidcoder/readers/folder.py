@@ -13,7 +13,7 @@ from solidcoder.core.problem import Checker, Example, Problem
 from solidcoder.core.program import Program
 from solidcoder.execution.judge.flags import rules_for
 from solidcoder.readers import conditions, markup, pages, statement
-from solidcoder.readers.checkers import read_checker, with_checker
+from solidcoder.readers.checkers import read_checker, with_checker, with_interactor
 from solidcoder.readers.files import naming, read_text
 from solidcoder.readers.harnesses import read_harness
 from solidcoder.readers.inference import write_stub
@@ -42,7 +42,7 @@ def check_whole(root: Path) -> None:
         )
 
 
-def read_folder(root: Path) -> Problem:
+def read_folder(root: Path, *, interactive: bool = False) -> Problem:
     check_whole(root)
     folder = Folder(root)
     settings_file = folder.file("problem.toml")
@@ -50,17 +50,26 @@ def read_folder(root: Path) -> Problem:
     if not settings.saved and any(map(folder.find, _PACKAGE_MARKS)):
         from solidcoder.readers.packages import read_package  # pydantic is slow to import
 
-        problem = _with_own_files(read_package(folder), folder, OWN_PLACES)
+        problem, places = read_package(folder), OWN_PLACES
     else:
-        problem = _with_own_files(_read_statement(folder, settings), folder, PLACES)
-    if not (problem.statement or problem.examples or problem.secret):
+        problem, places = _read_statement(folder, settings), PLACES
+    if not problem.function and (path := _helper_file(folder, "interactor")):
+        program = read_checker(path, "interactor")
+        problem = with_interactor(problem, Checker(program, settings.convention, settings.flags))
+    if interactive or settings.rules.get("interactive"):
+        problem = replace(problem, rules=replace(problem.rules, interactive=True))
+    problem = _with_own_files(problem, folder, places)
+    if not (problem.statement or problem.examples or problem.secret or problem.rules.interactive):
         raise InputError(
             f"the folder {str(root)!r} has no statement.md, stub.py or pair of tests such as "
             "test/1.in and test/1.out; add one"
         )
     rules = make_rules(problem.rules, **settings.rules)
     problem = replace(problem, rules=rules, language=settings.language)
-    return with_checker(problem, checker) if (checker := _checker(folder, settings)) else problem
+    if rules.interactive and problem.function:
+        raise InputError(f"{root}: an interactive problem is for stdin, and this has a function")
+    checker = None if rules.interactive and not settings.checker else _checker(folder, settings)
+    return with_checker(problem, checker) if checker else problem
 
 
 def _with_own_files(problem: Problem, folder: Folder, places: tuple[str, ...]) -> Problem:
@@ -69,8 +78,8 @@ def _with_own_files(problem: Problem, folder: Folder, places: tuple[str, ...]) -
         None if problem.function else _helper(folder, role) for role in ("generator", "reference")
     )
     has_harness = bool(harness or generator)
-    pairs, kept, unpaired = read_cases(folder, problem.function, places, has_harness=has_harness)
-    secret, _, unpaired_secret = read_cases(folder, problem.function, [SECRET], has_harness=False)
+    pairs, kept, unpaired = read_cases(folder, problem, places, has_harness=has_harness)
+    secret, _, unpaired_secret = read_cases(folder, problem, [SECRET], has_harness=False)
     if problem.function:
         with naming(folder.root):
             check_unfinished(problem.function, pairs)
@@ -88,11 +97,15 @@ def _with_own_files(problem: Problem, folder: Folder, places: tuple[str, ...]) -
 
 
 def _helper(folder: Folder, role: str) -> Program | None:
+    return read_program(path, role) if (path := _helper_file(folder, role)) else None
+
+
+def _helper_file(folder: Folder, role: str) -> Path | None:
     entries = folder.entries(folder.root)
     paths = [p for p in entries if p.stem.lower() == role and languages.of_suffix(p.suffix)]
     if len(paths) > 1:
         raise InputError(f"{paths[0]} or {paths[1].name} could be the {role}; keep one")
-    return read_program(folder.regular(paths[0]), role) if paths else None
+    return folder.regular(paths[0]) if paths else None
 
 
 def _read_statement(folder: Folder, settings: Settings) -> Problem:

@@ -116,6 +116,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "any_order": switch,
     "any_inner_order": switch,
     "several_answers": switch,
+    "interactive": switch,
     "absolute_tolerance": _one_sided_tolerance,
     "relative_tolerance": _one_sided_tolerance,
     "letter_case": lambda value: one_of(get_args(LetterCase), value),

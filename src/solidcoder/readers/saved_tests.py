@@ -9,14 +9,14 @@ from pathlib import Path
 
 from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Attack, Example, Function, KeptCase
+from solidcoder.core.problem import Attack, Example, Function, KeptCase, Problem
 from solidcoder.core.wording import brief
 from solidcoder.readers.checkers import check_flags
 from solidcoder.readers.files import MB, naming, read_text
 from solidcoder.readers.listing import Folder
 
 SECRET = "secret"  # the folder of those tests, and the start of their names
-OWN_PLACES = ("test", "tests", ".")
+OWN_PLACES: tuple[str, ...] = ("test", "tests", ".")
 PLACES = ("test", "tests", "data/sample", ".")
 _STDIN_LIMIT = 64 * MB
 _CODE_LIMIT = 2 * MB  # parsing takes hundreds of bytes of memory for each one of these
@@ -26,10 +26,11 @@ _RAISES = re.compile(r"raises [^\W\d][\w.]*")
 
 
 def read_cases(
-    folder: Folder, function: Function | None, places: Iterable[str] = PLACES, *, has_harness: bool
+    folder: Folder, problem: Problem, places: Iterable[str] = PLACES, *, has_harness: bool
 ) -> tuple[list[Example], list[KeptCase], list[str]]:
     """The examples, the counterexamples, and a note for each other file that has no partner."""
-    pairs, kept, notes = [], [], []
+    pairs: list[tuple[Path, Path | None, tuple[str, ...] | None]] = []
+    kept, notes, function = [], [], problem.function
     for directory in _directories(folder, places):
         files = folder.entries(directory)
         inputs, flags = by_stem(files, ".in"), by_stem(files, ".flags")
@@ -38,18 +39,25 @@ def read_cases(
         for stem, path in (outputs | inputs).items():
             if has_harness and stem not in outputs and stem.startswith("counterexample"):
                 kept.append(folder.regular(path))
-            elif stem not in inputs or stem not in outputs:
+            elif stem not in inputs or not (stem in outputs or problem.rules.interactive):
                 missing = ".out" if stem in inputs else ".in"
                 notes.append(left_out(folder, path, f"it has no {missing} file beside it"))
         pairs += [
-            (folder.regular(path), folder.regular(outputs[stem]), _flags(folder, flags.get(stem)))
+            (
+                given,
+                folder.regular(outputs[stem]) if stem in outputs else None,
+                _flags(folder, flags.get(stem)),
+            )
             for stem, path in inputs.items()
-            if stem in outputs
+            if stem in outputs or problem.rules.interactive
+            if (given := folder.regular(path)) not in kept
         ]
-    check_total(folder, [*kept, *(path for pair in pairs for path in pair[:2])])
+    check_total(folder, [*kept, *(path for pair in pairs for path in pair[:2] if path)])
     taken: set[str] = set()
     examples = [
-        Example(unique(i.stem, taken), _input(i, function), _output(o, function), own_flags)
+        Example(
+            unique(i.stem, taken), _input(i, function), _output(o, function) if o else "", own_flags
+        )
         for i, o, own_flags in pairs
     ]
     return examples, [KeptCase(unique(p.stem, taken), _input(p, function)) for p in kept], notes

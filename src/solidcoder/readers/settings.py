@@ -80,7 +80,7 @@ def _check_together(table: dict[str, Any]) -> None:
     if table.get("checker_convention") != "kattis":
         if "checker_flags" in table:
             raise InputError('checker_flags needs checker_convention = "kattis"')
-        if "checker_convention" in table and "checker" not in table:
+        if "checker_convention" in table and not ("checker" in table or table.get("interactive")):
             raise InputError("checker_convention needs a checker")
 
 

@@ -11,10 +11,10 @@ from solidcoder.readers.pages import read_statement
 from solidcoder.readers.statement import parse_statement, parse_stub_file
 
 
-def read_problem(path: Path) -> Problem:
+def read_problem(path: Path, *, interactive: bool = False) -> Problem:
     """Read a statement file, a Python stub, Companion's JSON or a folder. Raises `InputError`."""
     if os.path.isdir(path):  # unlike Path.is_dir, it never raises
-        return with_file_note(read_folder(path))
+        return with_file_note(read_folder(path, interactive=interactive))
     if path.suffix.lower() == ".json":
         from solidcoder.readers.companion import read_companion  # pydantic is slow to import
 

@@ -78,6 +78,8 @@ def _from_prose(statement: str, wanted: str | None) -> Problem:
     designed = operations.class_in(statement)
     wanted = wanted or designed
     stdin = parse_stdin_statement(statement)
+    if stdin.rules.interactive and not (wanted or "class Solution" in statement):
+        return stdin
     if starter := find_starter(statement, wanted):
         stub, block = starter
         if wanted or _takes_arguments(stub) or not stdin.examples:
@@ -106,16 +108,17 @@ def _takes_arguments(stub: Stub) -> bool:
 
 def parse_stdin_statement(text: str) -> Problem:
     statement = pages.as_text(markup.clean(text))
-    conditions.refuse_interactive(statement)
     fenced = pages.with_fences(statement)
     examples, left_out = collect(find_samples(fenced, split_sections(fenced)))
     rules, notes = conditions.stated_rules(statement, Rules(), function=False)
-    return Problem(statement, None, examples, rules=rules, notes=left_out + notes)
+    problem = Problem(statement, None, examples, rules=rules, notes=left_out + notes)
+    return conditions.as_interactive(problem) if conditions.is_interactive(statement) else problem
 
 
 def _function_problem(statement: str, stub: Stub, prose: str) -> Problem:
     """`prose` is the text around the stub, which may hold examples too."""
-    conditions.refuse_interactive(statement)
+    if conditions.is_interactive(statement):
+        raise InputError("an interactive problem is for a program that uses stdin, not a function")
     prose = f"{prose}\n\n{stub.prose()}"
     base = Rules()
     is_designed = bool(stub.whole and (operations.class_in(prose) or _TRAILER in statement))

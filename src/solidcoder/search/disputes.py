@@ -43,7 +43,9 @@ async def settle(model: Model, problem: Problem, failure: Failure) -> Settlement
         return await _between_outputs(model, problem, case, failure.nearby)
     verdict, grounds = await harnessing.review(model, problem, case, failure.nearby)
     if verdict == "unfair":  # where there is no output, that can only be the input's fault
-        return Settlement(Ruling.ORACLE_WRONG if case.kind is Kind.PROPERTY else Ruling.INVALID)
+        plays_judge = problem.rules.interactive and not problem.rules.interactor
+        is_oracles = case.kind is Kind.PROPERTY or plays_judge
+        return Settlement(Ruling.ORACLE_WRONG if is_oracles else Ruling.INVALID)
     rulings = {"fair": Ruling.PROGRAM_WRONG, "invalid": Ruling.INVALID, "open": Ruling.BOTH_RIGHT}
     return Settlement(rulings.get(verdict or "", Ruling.UNSETTLED), grounds)
 

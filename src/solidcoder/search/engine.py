@@ -76,6 +76,7 @@ class Engine:
     async def check(self) -> list[str]:
         """Raises InputError for what could not be run. Returns notes."""
         await self.pool.run(checker.prepare, self.problem.rules.checker)
+        await self.pool.run(checker.prepare, self.problem.rules.interactor, "interactor")
         return []
 
     async def audit(self, source: str, *, by_model: bool) -> Audit:

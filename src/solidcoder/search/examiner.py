@@ -104,7 +104,10 @@ class Examiner:
     def takes_inputs(self) -> bool:
         """Can its harness vouch for calls or inputs that somebody else wrote?"""
         audited = self._writer.audited
-        return bool(audited and "valid" in audited.parts and not audited.has_own_run)
+        return (
+            bool(audited and "valid" in audited.parts and not audited.has_own_run)
+            and not self._problem.rules.interactive
+        )
 
     async def follow(self, program: Program, inputs: Sequence[str]) -> None:
         """Add inputs to its search. The next `examine` settles what they break."""

@@ -8,6 +8,7 @@ from solidcoder.core.events import Notice
 from solidcoder.core.problem import Harness, Problem
 from solidcoder.core.results import Kind
 from solidcoder.core.wording import last_line
+from solidcoder.execution.judge.interactors import INTERACT
 from solidcoder.search.context import Context
 from solidcoder.search.disputes import Ruling
 from solidcoder.search.engine import Engine
@@ -98,6 +99,7 @@ class HarnessWriter:
         if ruling is Ruling.BOTH_WRONG:
             return False  # dropping the oracle would clear a program that was found wrong
         part = "check" if shown.kind is Kind.PROPERTY else "reference"
+        part = INTERACT if self._problem.rules.interactive else part
         if ruling is Ruling.INVALID:
             part = _MAKER_OF.get(failure.case.origin, "generate")
         self._dropped.insert(0, f"`{part}` lost a dispute ({ruling.value}), so it is dropped")

@@ -14,6 +14,7 @@ from solidcoder.search.fuzzing.oracle import Failure
 from solidcoder.search.fuzzing.search import Searched
 
 _SEVERAL = "differs from {}; several answers may be right, and {}"
+_STALLS = {Verdict.MISSING_FLUSH: "misses a flush", Verdict.DEADLOCK: "ends in a deadlock"}
 
 
 class Trust(Enum):
@@ -121,6 +122,8 @@ def of_search(audited: AuditedHarness, searched: Searched, trust: Trust) -> Find
         passed_over = ("checker", "reference" if searched.excused else "")
         own = " and ".join(oracle for oracle in search.oracles if oracle not in passed_over)
         feat = f"satisfied {whose} {own}" if own else "satisfied your checker"
+        if audited.problem.rules.interactor:
+            feat = "satisfied your interactor"
         if audited.users_reference and "reference" in search.oracles and not searched.excused:
             feat = f"agreed with {audited.users_reference}"
         status, reason = Status.CHECKED, f"{feat} on {count(search.checked_cases, 'case')}"
@@ -138,6 +141,7 @@ def _for_failure(
 ) -> tuple[Status, str]:
     kind, verdict, rules = failure.shown.kind, failure.shown.verdict, audited.problem.rules
     offence = "crashes" if verdict is Verdict.RUNTIME_ERROR else f"overruns the {verdict}"
+    offence = _STALLS.get(verdict, offence)
     if failure.may_be_right and trust is not Trust.UPHELD:
         doubt = "but several answers may be right; a checker or a `check` can tell"
         reference = audited.users_reference or f"{whose} reference"
@@ -145,8 +149,10 @@ def _for_failure(
     if failure.by_sanitizer:
         offence = "has undefined behaviour"
     elif failure.by_checker:
-        offence = "is refused by your checker"
-    elif kind is Kind.PROPERTY and "check" not in audited.parts and not failure.by_run:
+        offence = f"is refused by your {'interactor' if rules.interactive else 'checker'}"
+    elif kind is Kind.PROPERTY and not (
+        {"check", "interactor"} & {*audited.oracles} or failure.by_run
+    ):
         return Status.FAILED, "returns an iterator where the problem promises a list or the like"
     elif kind is Kind.REFERENCE and audited.users_reference:
         offence = f"disagrees with {audited.users_reference}"
@@ -154,11 +160,14 @@ def _for_failure(
         is_check = kind is Kind.PROPERTY
         offence = f"fails {whose} check" if is_check else f"disagrees with {whose} reference"
         offence = f"fails an assertion in {whose} run" if failure.by_run else offence
+        offence = f"is refused by {whose} interactor" if rules.interactive else offence
         if trust is Trust.DOUBTED:
             return Status.SUSPECT, f"{offence}, and nothing settled who is right"
         return Status.FAILED, offence + (", and lost the dispute" if trust is Trust.UPHELD else "")
     if verdict is Verdict.TIME_LIMIT and rules.time_limit is None:
         return Status.SUSPECT, "does not end on one case, though no time limit is stated"
+    if trust is Trust.DOUBTED and rules.interactive and not rules.interactor:
+        return Status.SUSPECT, f"{offence} with a model-written interactor, which may be at fault"
     if trust is Trust.DOUBTED and "valid" not in audited.parts:
         return Status.SUSPECT, f"{offence} on a model-written case that may not be valid"
     is_vouched_for = "valid" in audited.parts or not audited.problem.generator

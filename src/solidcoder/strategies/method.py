@@ -9,6 +9,7 @@ from solidcoder.strategies.attempt import Attempt
 from solidcoder.strategies.options import Options, parse_parts
 
 _READ_PYTHON = ("ldb", "mgdebugger")
+_WRITE_TESTS = ("solidcoder", "reflexion", "lats", "mgdebugger")
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,13 @@ class Method:
                     await attempt.examine()
                 attempt.last = attempt.best  # adaptive undoes bad fixes, so this is its answer
 
-    def check(self, language: str = PYTHON) -> None:
+    def check(self, language: str = PYTHON, *, interactive: bool = False) -> None:
         """Raises InputError for a name or a setting that cannot be used."""
         self._schedule(small=False)
         if language != PYTHON and (names := [n for n in self.passes if n in _READ_PYTHON]):
             raise InputError(f"{names[0]} looks inside Python code, not {language}; try adaptive.")
+        if interactive and (names := [n for n in self.passes if n in _WRITE_TESTS]):
+            raise InputError(f"{names[0]} writes tests that cannot play a judge; try adaptive.")
 
     def describe(self, *, small: bool) -> str:
         """The strategy with the settings that it uses."""

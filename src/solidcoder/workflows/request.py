@@ -14,7 +14,7 @@ from solidcoder.core.program import PYTHON, Source
 from solidcoder.models import Budget, ModelKeywords
 from solidcoder.project.changes import Changes
 from solidcoder.project.reading import ProjectOptions, names_a_definition, read_definition
-from solidcoder.readers.checkers import read_checker, with_checker
+from solidcoder.readers.checkers import read_checker, with_checker, with_interactor
 from solidcoder.readers.files import check_text
 from solidcoder.workflows.output.function_folder import POINTER, read_saved
 from solidcoder.workflows.subjects import subject_of
@@ -31,6 +31,7 @@ class ProblemKeywords(TypedDict, total=False):
     memory_limit: int | None
     tolerance: float | None
     checker: PathName | None
+    interactor: PathName | None
 
 
 class Keywords(ProblemKeywords, ModelKeywords, total=False):
@@ -70,7 +71,8 @@ class Request:
 def read_problem(
     given: Given | Problem, keywords: ProblemKeywords, against: str | None = None
 ) -> Problem:
-    return with_rules(_load(given, project_options(keywords, against)), keywords)
+    options, interactive = project_options(keywords, against), bool(keywords.get("interactor"))
+    return with_rules(_load(given, options, interactive), keywords)
 
 
 def project_options(keywords: Mapping[str, Any], against: str | None) -> ProjectOptions:
@@ -92,10 +94,12 @@ def with_rules(problem: Problem, keywords: ProblemKeywords) -> Problem:
         tolerance=keywords.get("tolerance"),
     )
     problem = replace(problem, rules=rules)
+    if interactor := _path(keywords.get("interactor")):
+        problem = with_interactor(problem, Checker(read_checker(interactor, "interactor")))
     return with_checker(problem, Checker(read_checker(checker))) if checker else problem
 
 
-def _load(given: Given | Problem, options: ProjectOptions) -> Problem:
+def _load(given: Given | Problem, options: ProjectOptions, interactive: bool) -> Problem:
     if isinstance(given, os.PathLike):
         if names_a_definition(str(path := Path(given))):
             return read_definition(str(path), options)
@@ -106,7 +110,9 @@ def _load(given: Given | Problem, options: ProjectOptions) -> Problem:
         raise InputError(f"--{flags[0]} is for a problem of the form module.py::function; drop it.")
     if isinstance(given, str):
         return readers.parse_problem(as_text(given, "statement"))
-    return given if isinstance(given, Problem) else readers.read_problem(Path(given))
+    if isinstance(given, Problem):
+        return given
+    return readers.read_problem(Path(given), interactive=interactive)
 
 
 def read_program(

@@ -67,7 +67,7 @@ def solve_request(
     method = _method(keywords, None if start else subject.strategy or defaults.get("strategy"))
     if subject.strategy not in (None, method.strategy):
         raise InputError(f"This problem needs the {subject.strategy} strategy; drop --strategy.")
-    method.check(problem.language)
+    method.check(problem.language, interactive=problem.rules.interactive)
     if start and not method.needs_harness:
         raise InputError(f"--from needs the adaptive strategy; {method.strategy} starts afresh.")
     if model.embedded and budget.max_time is None and not method.counts:

@@ -10,7 +10,7 @@ from solidcoder.core.program import Program, Source
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search.context import Context
 from solidcoder.search.examiner import Examiner
-from solidcoder.workflows.preparing import check_languages
+from solidcoder.workflows.preparing import check_judge, check_languages
 from solidcoder.workflows.request import (
     Given,
     ProblemKeywords,
@@ -34,6 +34,7 @@ def replay_request(
 async def replay(request: Request) -> list[Outcome]:
     problem, code = request.problem, request.programs[0].code
     check_languages(problem, [problem.language])
+    check_judge(problem)
     with subject_of(problem).engines() as engine, Pool() as pool:
         examiner = Examiner(Context(pool, engine=engine), problem)
         judge = examiner.engine.judge

@@ -16,7 +16,7 @@ from solidcoder.core.problem import Problem
 from solidcoder.core.results import Result, Verification
 from solidcoder.search.context import Context, open_context
 from solidcoder.workflows.output.folder import OutputFolder
-from solidcoder.workflows.preparing import check_languages
+from solidcoder.workflows.preparing import check_languages, with_what_can_be_judged
 from solidcoder.workflows.request import Request
 from solidcoder.workflows.subjects import subject_of
 from solidcoder.workflows.views.transcript import transcript
@@ -86,6 +86,7 @@ class Workflow(ABC, Generic[Q, R]):
         if self._folder and request.uses_harness:
             problem = self._folder.with_earlier_cases()
         problem = replace(problem, secret=()) if self.writes_a_program else problem
+        problem = with_what_can_be_judged(problem)
         self._emit(ProblemRead(problem))
         return problem
 

@@ -1,6 +1,7 @@
 """No escape works or scores, with any back end, as a function or as a stdin program."""
 
 import asyncio
+import contextlib
 import os
 import subprocess
 import sys
@@ -8,8 +9,10 @@ import sys
 import pytest
 from escapes import ESCAPES, Traps
 
+from solidcoder.core.errors import InputError
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Attack, Example, Function, Problem, Rules
+from solidcoder.core.problem import Attack, Checker, Example, Function, Problem, Rules
+from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.scripts import run_script
@@ -38,6 +41,32 @@ def test_a_program_is_contained(confined, name):
         assert judge(confined, FUNCTION, code, CALL).failed
         assert judge(confined, Problem(""), code + "print(answer())", RUN).failed
         assert traps.sprung() == []
+
+
+def talking(interactor):
+    return Problem("", rules=Rules(interactive=True, interactor=Checker(Program(interactor))))
+
+
+@pytest.mark.parametrize("name", sorted(ESCAPES.keys() - UNCONFINED_IS_MOOT))
+def test_both_sides_of_a_dialogue_are_contained(confined, name):
+    with Traps() as traps:
+        code = traps.program(ESCAPES[name])
+        assert judge(
+            confined, talking("assert input() == '42'"), code + "print(answer())", RUN
+        ).failed
+        with contextlib.suppress(InputError):  # the interactor's fault
+            assert judge(confined, talking(code + "assert answer() == 42"), "", RUN).failed
+        assert traps.sprung() == []
+
+
+def test_a_program_cannot_read_the_interactors_input(confined):
+    peek = "import glob\nprint(*(open(p).read() for p in glob.glob('../*/input')), flush=True)"
+    secret = Example("e", "secret", "")
+    outcome = judge(
+        confined, talking("print(flush=True)\nassert input()"), "input()\n" + peek, secret
+    )
+    assert outcome.failed
+    assert "secret" not in outcome.actual
 
 
 @pytest.mark.parametrize("name", ["read a file", "write a file", "connect by TCP"])

@@ -40,7 +40,6 @@ def test_limits_that_cannot_be_used_only_get_a_note(saved, task):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"interactive": True}, "B. Twice Over: interactive problems are not supported"),
         ({"tests": [{"input": "1"}]}, "`tests.0.output` is missing"),
         ({"tests": [{"input": "\0", "output": ""}]}, "binary"),
         ({"tests": [{"input": "", "output": ""}] * 501}, "at most 500"),
@@ -85,21 +84,24 @@ def test_each_oj_mode_accepts_more_than_the_last(write, settings, accepted):
 
 
 @pytest.mark.parametrize(
-    ("text", "kind"),
+    "text",
     [
-        ("This is an\ninteractive problem.", "interactive"),
-        ("_This problem is **interactive**._", "interactive"),
-        ("This is an \\emph{interactive} problem.", "interactive"),
-        ("\\section*{Interaction}", "interactive"),
-        ("This is a run-twice problem.", "multi-pass"),
-        ("This is a multi-pass problem.", "multi-pass"),
+        "This is an\ninteractive problem.",
+        "_This problem is **interactive**._",
+        "This is an \\emph{interactive} problem.",
+        "\\section*{Interaction}",
     ],
 )
-def test_a_statement_that_says_it_is_interactive_is_refused(text, kind):
-    with pytest.raises(InputError, match=f"{kind} problems are not supported"):
-        parse_problem(f"Guess the number.\n{text}\n")
+def test_a_statement_says_that_it_is_interactive(text):
+    assert parse_problem(f"Guess the number.\n{text}\n").rules.interactive
 
 
-def test_a_mention_of_interaction_is_no_refusal():
+@pytest.mark.parametrize("kind", ["run-twice", "multi-pass"])
+def test_a_problem_of_several_passes_is_refused(kind):
+    with pytest.raises(InputError, match="multi-pass problems are not supported"):
+        parse_problem(f"Guess the number.\nThis is a {kind} problem.\n")
+
+
+def test_a_mention_of_interaction_is_not_enough():
     text = "This is not an interactive problem. Ann runs an interactive museum."
-    assert parse_problem(text).statement == text
+    assert not parse_problem(text).rules.interactive

@@ -45,14 +45,16 @@ def test_from_a_click_to_a_tested_program(tmp_path, task, command):
         try:
             address, _, port = listening.stderr.readline().rpartition(":")
             assert send(int(port), task(name="\x1b[2JB")) == 200
-            assert send(int(port), task(name="\x1b[2JC", interactive=True)) == 400
+            assert (
+                send(int(port), task(name="\x1b[2JC", tests=[{"input": "\0", "output": ""}])) == 400
+            )
             with socket.create_connection(("127.0.0.1", int(port))):  # a stalled client
                 listening.send_signal(signal.SIGINT)
                 out, err = listening.communicate(timeout=5)
         finally:
             listening.kill()
     assert (address, listening.returncode, out) == ("Listening on http://127.0.0.1", 130, "2jb\n")
-    assert err.endswith("C: interactive problems are not supported: " + err.rpartition(": ")[2])
+    assert err.endswith("C: a test is binary, not text\n")
     assert "\x1b" not in err
     (tmp_path / "a.py").write_text("print(2 * int(input()))")
     assert command("test", tmp_path / "2jb", tmp_path / "a.py").out.endswith("2 tests passed\n")

@@ -166,8 +166,7 @@ def test_a_legacy_validator_runs_only_if_asked_for(package):
 @pytest.mark.parametrize(
     ("yaml", "files", "message"),
     [
-        ("validation: custom interactive", {}, "interactive problems are not supported"),
-        (NEW + "type: [scoring, interactive]", {}, "interactive problems are not supported"),
+        (NEW + "type: [interactive, multi-pass]", {}, "multi-pass problems are not supported"),
         (NEW + "type: multi-pass", {}, "multi-pass problems are not supported"),
         ("limits: [1", {}, "problem.yaml: not valid YAML: line 1"),
         ("a: 2025-13-01", {}, "not valid YAML"),

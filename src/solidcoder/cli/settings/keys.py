@@ -13,7 +13,7 @@ from solidcoder.models.options import check_url
 
 Values = dict[str, Any]  # by the names of the commands' parameters, as their flags would give them
 
-_RULES = ("time-limit", "memory-limit", "tolerance", "checker")
+_RULES = ("time-limit", "memory-limit", "tolerance", "checker", "interactor")
 _LARGEST = 10**15
 
 

@@ -14,11 +14,11 @@ from solidcoder.execution.sandbox.programs import build, run_program
 from solidcoder.execution.sandbox.scripts import Run, Setting
 
 _LIMITS = Limits(cpu_seconds=30, memory_mb=2048)
-_MESSAGES = ("feedback/judgemessage.txt", "feedback/teammessage.txt")
-_HEADER_HINT = '; put the header beside the checker, and include it as "name.h"'
-_ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
+MESSAGES = ("feedback/judgemessage.txt", "feedback/teammessage.txt")
+_HEADER_HINT = '; put the header beside it, and include it as "name.h"'
+ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
 # testlib's: wrong answer, presentation error, extra output, early end of the output.
-_REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
+REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
 _FAILS = 3
 # A checker may trip over a malformed output, but these say that it could never have worked.
 _OWN_FAULTS = {"ImportError", "NameError", "OSError", "SyntaxError"}
@@ -37,7 +37,7 @@ def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str)
         return first_difference(example.output, actual, rules) or "the output differs"
     if checker.convention == "kattis":
         files = {"input": example.input, "answer": example.output}
-        stdin, setting = actual, Setting([*files, "feedback/", *flags], files, _MESSAGES)
+        stdin, setting = actual, Setting([*files, "feedback/", *flags], files, MESSAGES)
     else:
         files = {"input": example.input, "output": actual, "answer": example.output}
         stdin, setting = "", Setting(list(files), files)
@@ -46,7 +46,7 @@ def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str)
     return _verdict(run, checker.convention, example.name)
 
 
-def prepare(sandbox: Sandbox, checker: Checker | None) -> None:
+def prepare(sandbox: Sandbox, checker: Checker | None, role: str = "checker") -> None:
     """Raises InputError for one that does not compile."""
     if not (checker and checker.program) or checker.program.language == PYTHON:
         return
@@ -54,9 +54,9 @@ def prepare(sandbox: Sandbox, checker: Checker | None) -> None:
         build(sandbox, checker.program)
     except CompileError as error:
         # The compiler knows every program by one name.
-        reason = first_error(str(error)).replace("solution.", "checker.")
+        reason = first_error(str(error)).replace("solution.", f"{role}.")
         hint = _HEADER_HINT if ".h: No such file" in reason else ""
-        raise InputError(f"the checker does not compile: {reason}{hint}") from None
+        raise InputError(f"the {role} does not compile: {reason}{hint}") from None
 
 
 def _verdict(run: Run, convention: Convention, test: str) -> str | None:
@@ -68,18 +68,18 @@ def _verdict(run: Run, convention: Convention, test: str) -> str | None:
             return f"the checker raised {reason}"
     elif run.ending.overrun:
         reason = f"it {run.ending.describe()}"
-    elif status == _ACCEPTS[convention]:
+    elif status == ACCEPTS[convention]:
         return None
-    elif convention == "oj" or status in _REJECTS[convention]:
+    elif convention == "oj" or status in REJECTS[convention]:
         return f"the checker says: {excerpt(said) or 'rejected'}"
     else:
-        reason = f"it {run.ending.describe()}{_advice(convention, status)}"
+        reason = f"it {run.ending.describe()}{advice(convention, status)}"
         reason += f": {said.splitlines()[0][:200]}" if said else ""
     kind = AnswerRefused if status == _FAILS and convention == "testlib" else InputError
     raise kind(f"the checker failed on {test}: {reason}")
 
 
-def _advice(convention: Convention, status: int) -> str:
+def advice(convention: Convention, status: int) -> str:
     if convention == "kattis":
         return ", not 42 or 43" if status >= 0 else ""
     if status in (42, 43):

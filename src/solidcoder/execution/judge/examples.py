@@ -4,7 +4,8 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from solidcoder.core.outcomes import Outcome, Verdict
+from solidcoder.core.errors import InputError
+from solidcoder.core.outcomes import DIALOGUE_SIDES, Outcome, Verdict
 from solidcoder.core.problem import Checker, Example, Problem, Rules
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.judge import checker, compare, results, sanitizers
@@ -12,7 +13,7 @@ from solidcoder.execution.judge.denials import caught_denial
 from solidcoder.execution.judge.excerpts import excerpt, show
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Target, load_function
-from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.judge.stdin import InteractiveProgram, StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.compiling import CompileError
 from solidcoder.execution.sandbox.guest import wire
@@ -35,7 +36,12 @@ def judge_example(sandbox: Sandbox, problem: Problem, code: str, example: Exampl
         return replace(outcome, verdict=Verdict.DENIED, detail=caught)
     limit = limits_of(problem.rules).cpu_seconds
     near_miss = outcome.verdict is Verdict.TIME_LIMIT and 1 < outcome.cpu_seconds / limit < GRACE
-    return _outcome(example, run) if near_miss else outcome  # a busy machine slows caches too
+    outcome = _outcome(example, run) if near_miss else outcome  # a busy machine slows caches too
+    if outcome.verdict is Verdict.BROKEN_TEST:
+        raise InputError(f"the interactor failed on {example.name}: {outcome.detail}")
+    if problem.rules.interactive:
+        return replace(outcome, expected="", sides=DIALOGUE_SIDES)
+    return outcome
 
 
 def judge_loading(sandbox: Sandbox, problem: Problem, code: str) -> Outcome | None:
@@ -72,6 +78,8 @@ def _outcome(example: Example, run: Callable[[Cost], str]) -> Outcome:
 
 def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost: Cost) -> str:
     rules, program = problem.rules, StdinProgram.of(sandbox, problem, code, cost)
+    if isinstance(program, InteractiveProgram):
+        program.test = example
     try:
         actual = program.run(example.input)
     except ProgramFailed as failure:
@@ -79,6 +87,8 @@ def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost:
         if is_obscure and (cause := sanitizers.report(sandbox, problem, code, example.input)):
             failure.detail += f"\nsanitizer: {cause}"
         raise
+    if isinstance(program, InteractiveProgram):
+        return program.dialogue
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, actual)
     elif not compare.outputs_match(example.output, actual, rules):

@@ -37,9 +37,9 @@ class Judge:
         return await self._pool.run(judge_example, self._for(test.input), code, test)
 
     def _for(self, given: str, run: str = "") -> Problem:
-        """The problem, with a harness only where the input is a case for its `run`."""
+        """The problem, with a harness only where that plays the judge or `run`s the input."""
         harness = Harness(run, by_model=True) if run else self._harness
-        is_needed = harness and self._bare.function and calls_run(given)
+        is_needed = self._bare.rules.interactive or (self._bare.function and calls_run(given))
         return replace(self._bare, harness=harness) if is_needed else self._bare
 
     async def test_guesses(self, code: str, guesses: Iterable[Example]) -> list[Outcome]:

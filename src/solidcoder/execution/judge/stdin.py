@@ -4,14 +4,17 @@ from dataclasses import dataclass, replace
 
 from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Problem
+from solidcoder.core.problem import Example, Problem
 from solidcoder.core.program import PYTHON, Program
+from solidcoder.execution.judge import interactors
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, check_limits, limits_of
+from solidcoder.execution.judge.interactors import Interactor
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.compiling import CompileError
+from solidcoder.execution.sandbox.dialogue import Dialogue
 from solidcoder.execution.sandbox.limits import Limits, Overrun
-from solidcoder.execution.sandbox.programs import run_program
-from solidcoder.execution.sandbox.scripts import Run, Setting
+from solidcoder.execution.sandbox.programs import launcher
+from solidcoder.execution.sandbox.scripts import Launch, Run, Setting, fed
 
 
 @dataclass
@@ -35,25 +38,17 @@ class StdinProgram:
     ) -> "StdinProgram":
         rules = problem.rules
         program = StdinProgram(sandbox, code, limits or limits_of(rules), cost)
+        if rules.interactive:
+            program = InteractiveProgram(**vars(program), problem=problem)
         program.language = problem.language
         program.input_file, program.output_file = rules.input_file, rules.output_file
         return program
 
     def execute(self, stdin: str, *, sanitized: bool = False) -> Run:
-        stdin = stdin.replace("\r\n", "\n")
-        if stdin and not stdin.endswith("\n"):
-            stdin += "\n"
+        stdin = _as_typed(stdin)
         files = {self.input_file: stdin} if self.input_file else {}
-        return run_program(
-            self.sandbox,
-            Program(self.code, self.language),
-            stdin,
-            self.limits,
-            Setting(self.arguments, files, [self.output_file] if self.output_file else []),
-            sanitized=sanitized,
-            prelude=self.prelude,
-            watch=self.watch,
-        )
+        setting = Setting(self.arguments, files, [self.output_file] if self.output_file else [])
+        return fed(self._launcher(setting, sanitized), stdin)
 
     def run(self, stdin: str) -> str:
         """The program's output. Anything but a normal end raises ProgramFailed."""
@@ -63,6 +58,24 @@ class StdinProgram:
             raise ProgramFailed(Verdict.COMPILE_ERROR, str(error)) from None
         self.cost.add(run.ending)
         self.stderr, self.seen = run.stderr.strip(), run.seen
+        return self._output_of(run)
+
+    def _launcher(self, setting: Setting, sanitized: bool) -> Launch:
+        return launcher(
+            self.sandbox,
+            Program(self.code, self.language),
+            self.limits,
+            setting,
+            sanitized=sanitized,
+            prelude=self.prelude,
+            watch=self.watch,
+        )
+
+    def _output_of(self, run: Run) -> str:
+        self._check_ending(run)
+        return run.files.get(self.output_file or "", run.stdout)
+
+    def _check_ending(self, run: Run) -> None:
         check_limits(run.ending, self.limits)
         if run.raised:
             raise ProgramFailed.by_raising(run.raised, run.stdout)
@@ -71,4 +84,33 @@ class StdinProgram:
         if run.ending.exit_code:
             failure = ProgramFailed.by_ending(run.ending, self.limits, self.stderr)
             raise ProgramFailed(failure.verdict, failure.detail, run.stdout)
-        return run.files.get(self.output_file or "", run.stdout)
+
+
+@dataclass(kw_only=True)
+class InteractiveProgram(StdinProgram):
+    """Its input goes to the interactor, and its output is its own side of an accepted dialogue."""
+
+    problem: Problem
+    test: Example = Example("a case", "", "")  # for its answer and its flags  # noqa: RUF009
+    dialogue: str = ""  # the last, as it is shown
+    report: str = ""  # what the interactor wrote of it
+    _last: tuple[Interactor, Dialogue] | None = None
+
+    def execute(self, stdin: str, *, sanitized: bool = False) -> Run:
+        test = replace(self.test, input=_as_typed(stdin))
+        interactor = Interactor.of(self.sandbox, self.problem, test)
+        dialogue = interactor.talk_to(self._launcher(Setting(), sanitized), self.limits)
+        self._last = interactor, dialogue
+        return dialogue.program
+
+    def _output_of(self, run: Run) -> str:
+        assert self._last
+        interactor, dialogue = self._last
+        self.dialogue, self.report = interactors.shown(dialogue), interactor.report(dialogue)
+        interactor.judge(dialogue, self._check_ending)
+        return run.stdout
+
+
+def _as_typed(stdin: str) -> str:
+    stdin = stdin.replace("\r\n", "\n")
+    return stdin + "\n" if stdin and not stdin.endswith("\n") else stdin

@@ -9,6 +9,7 @@ from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Target, load_function
+from solidcoder.execution.judge.interactors import interactor_of
 from solidcoder.execution.judge.stdin import StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import wire
@@ -55,7 +56,7 @@ def lines_run(sandbox: Sandbox, problem: Problem, code: str, given: str) -> int:
 
 def watched(sandbox: Sandbox, problem: Problem, code: str, given: str, watch: str) -> list[object]:
     """What the watch saw of one run. The program could have forged it, so its form is unchecked."""
-    if problem.language != PYTHON:
+    if problem.language != PYTHON or (problem.rules.interactive and not interactor_of(problem)):
         return []
     limits, seen = replace(limits_of(problem.rules), cpu_seconds=_SECONDS), None
     if problem.function:

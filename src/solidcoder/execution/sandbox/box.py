@@ -110,11 +110,11 @@ class Sandbox:
             self._last_patrol = time.monotonic()  # nothing has been running, so no reading is due
         slot = min(set(range(_SLOTS)) - self._children.keys())
         streams = streams or (self._null,) * 3
-        child = Child(server, slot, self._folders[slot], limits, streams, self._patrol)
+        child = Child(server, slot, self._folders[slot], limits, streams, self.patrol)
         self._children[slot] = child
         return child
 
-    def _patrol(self, awaited: Child) -> None:
+    def patrol(self, awaited: Child | None = None) -> None:
         """Read every child's meter, since one that is not awaited can run wild too."""
         now = time.monotonic()
         if (elapsed := now - self._last_patrol) < TICK:

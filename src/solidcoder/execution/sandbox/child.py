@@ -55,12 +55,19 @@ class Child:
 
     def receive(self) -> bytes | None:
         """The next message, or None once the child has ended or been stopped."""
+        self.await_confinement()
+        return self._next_message()
+
+    def await_confinement(self) -> None:
         if not self._confined:
             if (first := self._next_message()) != wire.CONFINED:
                 reason = first.decode(errors="replace") if first else self.end().describe()
                 raise SandboxError(f"a child could not confine itself: {reason}")
             self._confined = True
-        return self._next_message()
+
+    def fileno(self) -> int:
+        """Once the child is confined, it is readable when the child has a message or has ended."""
+        return self._channel.fileno()
 
     def _next_message(self) -> bytes | None:
         data, header = self._received, wire.LENGTH.size

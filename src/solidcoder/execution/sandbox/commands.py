@@ -1,15 +1,16 @@
 """Run a command, such as a compiler or what it made, on an input."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from solidcoder.execution.sandbox import streams
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest.command import pack
-from solidcoder.execution.sandbox.limits import OUTPUT_BYTES, Limits, Overrun
+from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.policy import Policy
-from solidcoder.execution.sandbox.scripts import BARE, MEDDLED, Run, Setting
+from solidcoder.execution.sandbox.scripts import BARE, MEDDLED, Launch, Run, Setting, Started, fed
 
 _STDERR_KEPT = 10_000  # at each end: a stack trace says most at its start, and a log at its end
 
@@ -31,21 +32,37 @@ def run_command(
     setting: Setting = BARE,
     harvest: Callable[[str], None] | None = None,
 ) -> Run:
+    return fed(commanded(sandbox, command, limits, setting, harvest), stdin)
+
+
+def commanded(
+    sandbox: Sandbox,
+    command: Command,
+    limits: Limits,
+    setting: Setting = BARE,
+    harvest: Callable[[str], None] | None = None,
+) -> Launch:
     """`harvest` is given the child's folder once the child has ended within its limits."""
-    with streams.opened(stdin) as given, sandbox.fork(limits, given, command.policy) as child:
-        files = setting.lay_out(child)
-        if harvest:
-            child.before_clearing = lambda: harvest(child.folder)
-        for name in command.names:  # so that it can read no other program
-            if "/" in name:
-                os.makedirs(os.path.dirname(f"{child.folder}/{name}"), exist_ok=True)
-            os.link(f"{command.build}/{name}", f"{child.folder}/{name}")
-        child.send(pack([*command.words, *setting.arguments], command.environment))
-        raised = None if child.receive() is None else MEDDLED
-        ending, stderr = child.end(), _both_ends(given[2]).replace(f"{child.folder}/", "")
-        if any(os.fstat(stream).st_size > OUTPUT_BYTES for stream in given[1:]):
-            ending = replace(ending, overrun=Overrun.OUTPUT)  # some runtimes ignore the signal
-        return Run(ending, streams.read(given[1]), stderr, raised, None, files)
+
+    @contextmanager
+    def launch(given: streams.Streams) -> Iterator[Started]:
+        def finish() -> Run:
+            raised = None if child.receive() is None else MEDDLED
+            ending, stderr = child.end(), _both_ends(given[2]).replace(f"{child.folder}/", "")
+            return Run(ending, "", stderr, raised, None, files)
+
+        with sandbox.fork(limits, given, command.policy) as child:
+            files = setting.lay_out(child)
+            if harvest:
+                child.before_clearing = lambda: harvest(child.folder)
+            for name in command.names:  # so that it can read no other program
+                if "/" in name:
+                    os.makedirs(os.path.dirname(f"{child.folder}/{name}"), exist_ok=True)
+                os.link(f"{command.build}/{name}", f"{child.folder}/{name}")
+            child.send(pack([*command.words, *setting.arguments], command.environment))
+            yield Started(child, finish)
+
+    return launch
 
 
 def _both_ends(stderr: int) -> str:

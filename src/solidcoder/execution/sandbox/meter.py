@@ -1,6 +1,7 @@
 """Measure a running child against its limits."""
 
 import contextlib
+import sys
 
 import psutil
 
@@ -67,6 +68,16 @@ class Meter:
         if scratch.is_overfull(self._folder, SCRATCH_ENTRIES, OUTPUT_BYTES):
             return Overrun.FILES
         return None
+
+    def is_asleep(self) -> bool:
+        """In every thread, where the system tells."""
+        try:
+            process = self._process = self._process or psutil.Process(self._pid)
+            threads = process.threads() if sys.platform == "linux" else []
+            parts = [process, *(psutil.Process(each.id) for each in threads[1:])]
+            return all(part.status() == psutil.STATUS_SLEEPING for part in parts)
+        except psutil.Error:
+            return False
 
     def _relatives(self, process: psutil.Process) -> list[psutil.Process]:
         """Finding them reads the whole process table, so it is not done every time."""

@@ -15,11 +15,11 @@ from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.execution.sandbox.commands import Command, run_command
+from solidcoder.execution.sandbox.commands import Command, commanded
 from solidcoder.execution.sandbox.compiling import CompileError, compiled, first_error
 from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.policy import Policy
-from solidcoder.execution.sandbox.scripts import BARE, Run, Setting, run_script
+from solidcoder.execution.sandbox.scripts import BARE, Launch, Run, Setting, fed, script
 
 _BUILDS_AT_HAND = 32
 _RESERVED_MB = 4096  # for heaps, stacks and arrays that are declared large and barely touched
@@ -39,19 +39,28 @@ def run_program(
     setting: Setting = BARE,
     *,
     sanitized: bool = False,
+) -> Run:
+    return fed(launcher(sandbox, program, limits, setting, sanitized=sanitized), stdin)
+
+
+def launcher(
+    sandbox: Sandbox,
+    program: Program,
+    limits: Limits,
+    setting: Setting = BARE,
+    *,
+    sanitized: bool = False,
     prelude: str = "",
     watch: str | None = None,
-) -> Run:
+) -> Launch:
     """Raises CompileError. `prelude` and `watch` have an effect only on Python."""
     if program.language == PYTHON:
-        return run_script(
-            sandbox, program.code, stdin, limits, setting, prelude=prelude, watch=watch
-        )
+        return script(sandbox, program.code, limits, setting, prelude=prelude, watch=watch)
     command = build(sandbox, program, sanitized=sanitized)
     reserved_mb = _SHADOW_MB if sanitized else _RESERVED_MB
     words = [word.replace("{memory}", str(limits.memory_mb)) for word in command.words]
     limits = Limits(limits.cpu_seconds, limits.memory_mb, reserved_mb)
-    return run_command(sandbox, replace(command, words=words), stdin, limits, setting)
+    return commanded(sandbox, replace(command, words=words), limits, setting)
 
 
 @dataclass

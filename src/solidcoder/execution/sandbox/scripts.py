@@ -3,14 +3,14 @@
 import contextlib
 import json
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from solidcoder.execution.sandbox import streams
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.child import Child
 from solidcoder.execution.sandbox.guest.wire import Message, dump
-from solidcoder.execution.sandbox.limits import Ending, Limits
+from solidcoder.execution.sandbox.limits import OUTPUT_BYTES, Ending, Limits, Overrun
 from solidcoder.execution.sandbox.policy import PLAIN, Policy
 
 _STDERR_KEPT = slice(-2000, None)
@@ -81,6 +81,25 @@ class Setting:
 BARE = Setting()
 
 
+@dataclass(frozen=True)
+class Started:
+    child: Child
+    finish: Callable[[], Run]  # waits for its end, and leaves its stdout to the caller
+
+
+Launch = Callable[[streams.Streams], contextlib.AbstractContextManager[Started]]
+
+
+def fed(launch: Launch, stdin: str) -> Run:
+    """A whole run, with all its input there from the start."""
+    with streams.opened(stdin) as given, launch(given) as started:
+        run = started.finish()
+        if any(os.fstat(stream).st_size > OUTPUT_BYTES for stream in given[1:]):
+            # Some runtimes ignore the signal.
+            run = replace(run, ending=replace(run.ending, overrun=Overrun.OUTPUT))
+        return replace(run, stdout=streams.read(given[1]))
+
+
 def parse_message(payload: bytes) -> Message:
     """Anything that a child garbles reads as an empty message."""
     try:
@@ -91,26 +110,36 @@ def parse_message(payload: bytes) -> Message:
 
 
 def run_script(
+    sandbox: Sandbox, source: str, stdin: str, limits: Limits, *, policy: Policy = PLAIN
+) -> Run:
+    return fed(script(sandbox, source, limits, policy=policy), stdin)
+
+
+def script(
     sandbox: Sandbox,
     source: str,
-    stdin: str,
     limits: Limits,
     setting: Setting = BARE,
     *,
     prelude: str = "",
     watch: str | None = None,
     policy: Policy = PLAIN,
-) -> Run:
+) -> Launch:
     task = {"mode": "script", "source": source, "prelude": prelude, "watch": watch or ""}
-    seen = None
-    with streams.opened(stdin) as given, sandbox.fork(limits, given, policy) as child:
-        files = setting.lay_out(child)
-        child.send(dump(task | {"arguments": list(setting.arguments)}))
-        # A child's one message reports its exception, and then it has nothing left to do.
-        last_words = child.receive()
-        if watch and last_words and "seen" in (report := parse_message(last_words)):
-            seen, last_words = report["seen"], child.receive()
-        ending = child.end()
-        raised = None if last_words is None else Raised.of(parse_message(last_words)) or MEDDLED
-        stdout, stderr = streams.read(given[1]), streams.read(given[2], _STDERR_KEPT)
-        return Run(ending, stdout, stderr, raised, seen, files)
+
+    @contextlib.contextmanager
+    def launch(given: streams.Streams) -> Iterator[Started]:
+        def finish() -> Run:
+            # A child's one message reports its exception, and then it has nothing left to do.
+            seen, last_words = None, child.receive()
+            if watch and last_words and "seen" in (report := parse_message(last_words)):
+                seen, last_words = report["seen"], child.receive()
+            raised = None if last_words is None else Raised.of(parse_message(last_words)) or MEDDLED
+            return Run(child.end(), "", streams.read(given[2], _STDERR_KEPT), raised, seen, files)
+
+        with sandbox.fork(limits, given, policy) as child:
+            files = setting.lay_out(child)
+            child.send(dump(task | {"arguments": list(setting.arguments)}))
+            yield Started(child, finish)
+
+    return launch

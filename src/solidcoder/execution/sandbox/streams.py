@@ -5,9 +5,11 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+Streams = tuple[int, int, int]
+
 
 @contextmanager
-def opened(stdin: str) -> Iterator[tuple[int, int, int]]:
+def opened(stdin: str) -> Iterator[Streams]:
     """Real, seekable descriptors, so that `open(0)`, `os.read` and `fstat` work."""
     descriptors: list[int] = []
     try:

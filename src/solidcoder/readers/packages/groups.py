@@ -28,7 +28,7 @@ class Groups:
     def __init__(self, folder: Folder, metadata: Metadata) -> None:
         self._folder, self._metadata = folder, metadata
         self._visited: set[tuple[Path, str]] = set()
-        self._found: list[tuple[Path, Path, tuple[str, ...]]] = []
+        self._found: list[tuple[Path, Path | None, tuple[str, ...]]] = []
         self.notes: list[str] = []
 
     def read(self, part: str) -> list[Example]:
@@ -38,13 +38,15 @@ class Groups:
         self._found = []
         yamls = by_stem(self._folder.entries(top.parent), ".yaml")
         self._walk(top, self._settings(yamls, _GROUP_FILES, TestSettings()), ())
-        check_total(self._folder, (path for test in self._found for path in test[:2]))
+        check_total(self._folder, (path for test in self._found for path in test[:2] if path))
         start, taken = f"{SECRET}/" if part == SECRET else f"{part}-", set[str]()
         tests = []
         for given, answer, flags in self._found:
             name = "-".join(given.relative_to(top).with_suffix("").parts)[:_LONGEST_NAME]
             name = unique(start + name.removeprefix(start), taken)
-            tests.append(Example(name, read_test(given), read_test(answer), flags))
+            tests.append(
+                Example(name, read_test(given), read_test(answer) if answer else "", flags)
+            )
         return tests
 
     def note_loose_tests(self) -> None:
@@ -70,12 +72,13 @@ class Groups:
         self.notes += strays(self._folder, entries)
         for stem, path in (inputs | {s: p for s, p in answers.items() if s not in inputs}).items():
             own = self._settings(yamls, (stem,), shared)
-            if stem not in inputs or stem not in answers:
+            if stem not in inputs or not (stem in answers or self._metadata.is_interactive):
                 self._leave_out(path, f"it has no {'.ans' if stem in inputs else '.in'} beside it")
             elif own.args or stem in extras:
                 self._leave_out(path, "it gives the program arguments or files")
             else:
-                pair = self._folder.regular(path), self._folder.regular(answers[stem])
+                answer = self._folder.regular(answers[stem]) if stem in answers else None
+                pair = self._folder.regular(path), answer
                 self._found.append((*pair, self._flags(own, path)))
         for entry in entries:
             if entry.suffix.lower() != ".files" and os.path.isdir(entry):

@@ -67,6 +67,10 @@ class Metadata(BaseModel):
     def kinds(self) -> set[str]:
         return {word.lower() for word in (*self.type, *self.validation)}
 
+    @property
+    def is_interactive(self) -> bool:
+        return "interactive" in self.kinds
+
     def with_constants(self, text: str) -> str:
         def value(use: re.Match[str]) -> str:
             name = use[1] or use[2]

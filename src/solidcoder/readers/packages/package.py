@@ -33,7 +33,10 @@ def read_package(folder: Folder) -> Problem:
     usual = max(flags, key=flags.__getitem__, default=tuple(metadata.validator_flags))
     is_plain = _has_plain_answers(statement, [*samples, *secret])
     each = [usual, *(f for f in flags if f != usual)]
-    rules, notes = _comparison(folder, metadata, each, is_plain=is_plain)
+    if metadata.is_interactive:
+        rules, notes = _interaction(folder, metadata, usual)
+    else:
+        rules, notes = _comparison(folder, metadata, each, is_plain=is_plain)
     seconds = time_limit(folder, metadata)
     with naming(folder.root):
         rules = make_rules(rules, time_limit=seconds, memory_limit=metadata.limits.memory)
@@ -46,7 +49,8 @@ def read_package(folder: Folder) -> Problem:
         notes.append(f"Left out {len(more)} more.")
 
     def with_unusual_flags(tests: list[Example]) -> tuple[Example, ...]:
-        return tuple(t if rules.checker and t.flags != usual else _unflagged(t) for t in tests)
+        has_flags = rules.checker or rules.interactor
+        return tuple(t if has_flags and t.flags != usual else _unflagged(t) for t in tests)
 
     return Problem(
         statement,
@@ -59,6 +63,16 @@ def read_package(folder: Folder) -> Problem:
 
 def _unflagged(test: Example) -> Example:
     return replace(test, flags=None)
+
+
+def _interaction(
+    folder: Folder, metadata: Metadata, flags: tuple[str, ...]
+) -> tuple[Rules, list[str]]:
+    try:
+        interactor = Checker(read_validator(folder, metadata), "kattis", flags)
+    except Unusable as reason:
+        return Rules(interactive=True), [f"The package's interactor {reason}."]
+    return Rules(interactive=True, interactor=interactor), []
 
 
 def _comparison(

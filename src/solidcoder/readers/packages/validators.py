@@ -40,7 +40,7 @@ def stand_in(reason: Unusable) -> Program:
 def read_validator(folder: Folder, metadata: Metadata) -> Program | None:
     """None: the package asks for the default one."""
     files = _files(folder)
-    if "custom" not in metadata.kinds and (metadata.is_legacy or not files):
+    if not metadata.kinds & {"custom", "interactive"} and (metadata.is_legacy or not files):
         return None
     sources = [path for path in files if languages.of_suffix(path.suffix)]
     if not files:

@@ -7,8 +7,9 @@ from typing import Any
 
 from solidcoder.core import stubs, syntax
 from solidcoder.core.errors import InputError
-from solidcoder.core.problem import Example, Problem
-from solidcoder.execution.judge import driving
+from solidcoder.core.problem import Example, Harness, Problem
+from solidcoder.core.wording import brief
+from solidcoder.execution.judge import driving, interactors
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.judge.functions import Answer
@@ -23,6 +24,7 @@ from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Flaw, Origin
 from solidcoder.search.fuzzing.comparing import Comparer
 from solidcoder.search.fuzzing.harness import HarnessProcess, Unloadable, is_overwhelmed, trouble
 from solidcoder.search.fuzzing.oracle import check_order
+from solidcoder.search.fuzzing.subject import as_test
 from solidcoder.search.fuzzing.user_programs import parts_of
 
 NO_ORACLE = "it defines neither reference nor check"
@@ -48,6 +50,8 @@ class _Known:
 
 
 def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
+    if problem.rules.interactive:
+        problem = replace(problem, harness=Harness(source, by_model=True))
     audited = AuditedHarness(problem, source)
     with HarnessProcess(sandbox, audited) as harness:
         try:
@@ -57,7 +61,7 @@ def audit(sandbox: Sandbox, problem: Problem, source: str) -> Audit:
         parts = frozenset(part for part in PARTS if part in loaded["parts"]) | parts_of(problem)
         if "generate" not in parts:
             return Audit(None, (Flaw("it does not define generate(rng, size)"),))
-        if flaw := _flaw_in_run(audited):
+        if flaw := _flaw_in_run(audited) or _flaw_in_judge(sandbox, audited, harness):
             return Audit(None, (flaw,))
         known = _examples_as_cases(harness, problem)
         in_place = () if audited.run else _in_place(harness, problem, known)
@@ -98,6 +102,28 @@ def _flaw_in_run(audited: AuditedHarness) -> Flaw | None:
         return Flaw(f"`run` uses `{used[0]}`, which is kept out of the program's process")
     if not driving.mentions_subject(function, audited.run):
         return Flaw(f"`run` never calls `{function.name}`")
+    return None
+
+
+def _flaw_in_judge(
+    sandbox: Sandbox, audited: AuditedHarness, harness: HarnessProcess
+) -> Flaw | None:
+    """An interactor must at least read the cases, and refuse a program that is silent."""
+    if not audited.problem.rules.interactive:
+        return None
+    if not interactors.interactor_of(audited.problem):
+        return Flaw("it does not define interact(case, say, hear), to play the judge")
+    objections = []
+    for reply in [*harness.replies([("generate", size, size, False) for size in (2, 5, 9)])]:
+        if case := harness.case(reply, Origin.GENERATED):
+            interactor = interactors.Interactor.of(sandbox, audited.problem, as_test(case))
+            try:
+                objections.append(interactor.objection_to_silence())
+            except ProgramFailed as fault:
+                evidence = f"input:\n{case.value}\n{fault.detail}"
+                return Flaw.of(f"the interactor fails on {brief(case.value)!r}", evidence)
+    if objections and not any(objections) and not audited.problem.rules.interactor:
+        return Flaw("`interact` accepts a program that says nothing")
     return None
 
 
@@ -145,6 +171,8 @@ def _in_place(harness: HarnessProcess, problem: Problem, known: list[_Known]) ->
 
 def _shows_the_output(problem: Problem, item: _Known, in_place: tuple[int, ...]) -> bool:
     raises = problem.function and item.example.output.startswith("raises ")
+    if problem.rules.interactive and not item.example.output.strip():
+        return False
     return not raises and item.is_output and bool(in_place) == bool(item.in_place)
 
 
@@ -198,6 +226,8 @@ class _Auditor:
 
     def _reference(self, item: _Known) -> tuple[wire.Message, str | None]:
         data, wanted = json.loads(item.case.data), item.example.output.strip()
+        if self.audited.problem.rules.interactive:  # its report need not be the answer file
+            return {}, None
         code = self.audited.restated(item.example.input)
         order = ("answer", data) if item.is_output else ("imitate", code)
         reply = self.harness.ask(*order)

@@ -92,6 +92,8 @@ class AuditedHarness:
 
     @property
     def oracles(self) -> tuple[str, ...]:
+        if self.problem.rules.interactive:
+            return ("interactor",)
         own = tuple(part for part in ("reference", "check") if part in self.parts)
         checker = self.problem.rules.checker
         return own + ("checker",) * bool(checker and checker.program and "reference" not in own)
@@ -99,7 +101,7 @@ class AuditedHarness:
     @property
     def may_differ(self) -> bool:
         """May a right output differ from the reference's, with no checker to say so?"""
-        return self.problem.rules.wants_checker
+        return self.problem.rules.wants_checker or self.problem.rules.interactive
 
     @property
     def users_reference(self) -> str | None:

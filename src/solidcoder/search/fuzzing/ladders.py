@@ -30,7 +30,7 @@ class _Start(NamedTuple):
 
 def draw(sandbox: Sandbox, audited: AuditedHarness, seed: int) -> list[Ladder]:
     """None without `valid`: speed beyond the problem's limits is nobody's concern."""
-    if "valid" not in audited.parts:
+    if "valid" not in audited.parts or audited.problem.rules.interactive:
         return []
     with HarnessProcess(sandbox, audited) as harness:
         harness.warm_up()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from solidcoder.core.outcomes import Verdict
+from solidcoder.core.outcomes import DIALOGUE_SIDES, Verdict
 from solidcoder.core.problem import Example
 from solidcoder.core.results import Counterexample, Kind
 from solidcoder.core.wording import last_line
@@ -18,6 +18,7 @@ from solidcoder.execution.judge.cases import is_malformed
 from solidcoder.execution.judge.excerpts import excerpt
 from solidcoder.execution.judge.failures import ProgramFailed
 from solidcoder.execution.judge.functions import Answer
+from solidcoder.execution.judge.interactors import Interactor
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.scripts import Raised
@@ -25,12 +26,13 @@ from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.comparing import Comparer
 from solidcoder.search.fuzzing.doubts import Doubter
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess, Order
-from solidcoder.search.fuzzing.subject import Output
+from solidcoder.search.fuzzing.subject import Output, as_test
 
 _HARNESS_LINE = re.compile(r'"harness\.py", line (\d{1,9})')
 _MOST_HANGS = 3
 _NO_OUTPUT = object()
 _CHECKER_SECONDS, _CHECKER_DOUBTS = 3.0, 8  # for a wave: each question takes it a process
+_DOUBTED_DIALOGUES = 4  # likewise
 _DRAINED = "The function returns an iterator, and was judged by what that yields."
 
 
@@ -40,10 +42,12 @@ class Passed(Enum):
     UNCHECKED = "no oracle would have noticed"
     CHECK_BROKE = "`check` crashed or hung"
     RUN_BROKE = "the fault is in `run`"
+    INTERACTOR_BROKE = "the fault is in the interactor"
     IGNORED = "`run` returns the same with a program that does nothing"
 
 
-BROKE = (Passed.CHECK_BROKE, Passed.RUN_BROKE)
+BROKEN_PARTS = {Passed.RUN_BROKE: "run", Passed.INTERACTOR_BROKE: "interactor"}  # with no output
+BROKE = (Passed.CHECK_BROKE, *BROKEN_PARTS)
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Oracle:
     def judge_all(
         self, cases: Sequence[Case], outputs: Sequence[Output], seconds: float = PATIENCE
     ) -> list[Judgement]:
+        if self._audited.problem.rules.interactive:
+            return self._by_interactor(cases, outputs)
         judgements, oracles = list(map(self._by_reference, cases, outputs)), self._audited.oracles
         if "check" not in oracles and "checker" not in oracles:
             return judgements
@@ -113,6 +119,27 @@ class Oracle:
             if is_pinned and judgements[index] is Passed.UNCHECKED:
                 judgements[index] = Passed.PINNED
         return judgements
+
+    def _by_interactor(self, cases: Sequence[Case], outputs: Sequence[Output]) -> list[Judgement]:
+        """It has judged them already. What it accepted counts if it refuses near misses."""
+        pairs, problem = [*zip(cases, outputs, strict=True)], self._audited.problem
+        accepted = [(case, each.value()) for case, each in pairs if isinstance(each, Answer)]
+        doubted = accepted[:: -max(1, -(-len(accepted) // _DOUBTED_DIALOGUES))]
+        noticed = [
+            Interactor.of(self._sandbox, problem, as_test(case)).would_notice(said, (other,))
+            for (case, said), (_, other) in zip(doubted, doubted[1:] + doubted[:1], strict=True)
+        ]
+        passed = Passed.CHECKED if 2 * sum(noticed) > len(noticed) else Passed.UNCHECKED
+        return [passed if isinstance(o, Answer) else self._refused(case, o) for case, o in pairs]
+
+    def _refused(self, case: Case, failed: ProgramFailed) -> Judgement:
+        if failed.verdict is Verdict.BROKEN_TEST:
+            return Passed.INTERACTOR_BROKE
+        kinds = {Verdict.WRONG_ANSWER: Kind.PROPERTY, Verdict.TIME_LIMIT: Kind.TOO_SLOW}
+        kind = kinds.get(failed.verdict, Kind.CRASH)
+        failure = self._shown(case, kind, failed.verdict, "", failed.actual, failed.detail)
+        is_users = kind is Kind.PROPERTY and bool(self._audited.problem.rules.interactor)
+        return Failure(case, replace(failure.shown, sides=DIALOGUE_SIDES), by_checker=is_users)
 
     def _by_reference(self, case: Case, output: Output) -> Judgement:
         if isinstance(output, Answer) and output.payload == case.expected:

@@ -18,7 +18,7 @@ from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.hollow import discounted, what_broke
-from solidcoder.search.fuzzing.oracle import Failure, Judgement, Oracle, Passed
+from solidcoder.search.fuzzing.oracle import BROKEN_PARTS, Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
 from solidcoder.search.fuzzing.shrinking import Shrinker
 from solidcoder.search.fuzzing.subject import Subject
@@ -48,7 +48,7 @@ def replay(
         shown = judgement.shown
         verdict, expected = shown.verdict, shown.expected
         actual, detail = shown.actual, shown.detail
-    elif judgement is Passed.RUN_BROKE:
+    elif judgement in BROKEN_PARTS:
         verdict, actual = Verdict.BROKEN_TEST, ""
         detail = excerpt(f"{judgement.value}\n{what_broke(output)}")
     else:
@@ -66,7 +66,8 @@ def replay(
     checked = int(judgement in (Passed.CHECKED, Passed.PINNED))
     test = KeptCase("", text)
     outcome = Outcome(test, verdict, *texts, cost.cpu_seconds, cost.memory_mb, checked)
-    return judgement, replace(outcome, run=driving.shown(audited.run))
+    sides = judgement.shown.sides if isinstance(judgement, Failure) else outcome.sides
+    return judgement, replace(outcome, run=driving.shown(audited.run), sides=sides)
 
 
 def corner(

@@ -23,7 +23,7 @@ from solidcoder.search.fuzzing import (
 from solidcoder.search.fuzzing.audited import LARGEST_SIZE, Case, Origin
 from solidcoder.search.fuzzing.corpus import BACKSTOP_SECONDS, Corpus
 from solidcoder.search.fuzzing.doubts import Doubts, laxity
-from solidcoder.search.fuzzing.oracle import Failure, Passed, most_telling
+from solidcoder.search.fuzzing.oracle import BROKEN_PARTS, Failure, Passed, most_telling
 from solidcoder.search.fuzzing.trying import Tried, behaviour_of, try_cases
 
 _MOST_CASES = 5_000_000  # their hashes are kept
@@ -244,9 +244,9 @@ class Hunt:
         if self._unseen([case]):
             passed = judgement is Passed.CHECKED, judgement is Passed.PINNED
             self._count(Tried(1, *passed))
-        if judgement is Passed.RUN_BROKE:
+        if isinstance(judgement, Passed) and judgement in BROKEN_PARTS:
             where = f"the largest case ({last_line(outcome.detail)})"
-            self._count(Tried(check_broke=1, broken_part="run", broke_on=where))
+            self._count(Tried(check_broke=1, broken_part=BROKEN_PARTS[judgement], broke_on=where))
             return
         if not isinstance(judgement, Failure):
             found.search = replace(found.search, largest_seconds=outcome.cpu_seconds)

@@ -6,15 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from solidcoder.core.problem import Example
 from solidcoder.execution.judge.failures import Cost, ProgramFailed, limits_of
 from solidcoder.execution.judge.functions import Answer, FunctionProgram, Target, load_function
-from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.judge.stdin import InteractiveProgram, StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 
 Output = Answer | ProgramFailed
 _STATELESS = {"value": False}
+
+
+def as_test(case: Case) -> Example:
+    """For an interactor."""
+    return Example("a case", case.value, Answer(case.expected).value() if case.expected else "")
 
 
 def text_of(audited: AuditedHarness, output: Output) -> str:
@@ -90,6 +96,8 @@ class Subject:
             self._sandbox, self._audited.problem, self._code, self.cost, limits
         )
         program.watch = self._watch
+        if isinstance(program, InteractiveProgram):
+            program.test = as_test(case)
         try:
             return Answer(wire.dump({"value": program.run(case.value)}))
         except ProgramFailed as failure:

@@ -17,7 +17,7 @@ from solidcoder.search.fuzzing.audited import AuditedHarness, Case, Origin
 from solidcoder.search.fuzzing.doubts import Doubts, spread
 from solidcoder.search.fuzzing.harness import HarnessProcess
 from solidcoder.search.fuzzing.hollow import discounted, what_broke
-from solidcoder.search.fuzzing.oracle import BROKE, Failure, Judgement, Oracle, Passed
+from solidcoder.search.fuzzing.oracle import BROKE, BROKEN_PARTS, Failure, Judgement, Oracle, Passed
 from solidcoder.search.fuzzing.sanitizing import Sanitizer
 from solidcoder.search.fuzzing.subject import Output, Subject
 
@@ -29,6 +29,7 @@ _KEEPS_STATE = (
     "It keeps state between calls, so only cases that ran in a process of their own count."
 )
 _OVERRUNS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
+_STALLS = (Verdict.MISSING_FLUSH, Verdict.DEADLOCK, Verdict.BROKEN_TEST)
 _DECIMAL = re.compile(r"-?\d{1,100}\.\d+(?:e[-+]?\d{1,3})?")
 
 
@@ -105,9 +106,9 @@ def try_cases(
         if judgement is Passed.CHECK_BROKE and isinstance(output, Answer) and not tried.broke_on:
             shown = (audited.text(case), audited.shown(output.value()))
             tried.broken_part, tried.broke_on = "check", " giving ".join(map(brief, shown))
-        if judgement is Passed.RUN_BROKE and not tried.broke_on:
-            cause = last_line(what_broke(output))
-            tried.broken_part, tried.broke_on = "run", f"{brief(audited.text(case))} ({cause})"
+        if isinstance(judgement, Passed) and judgement in BROKEN_PARTS and not tried.broke_on:
+            tried.broken_part, cause = BROKEN_PARTS[judgement], last_line(what_broke(output))
+            tried.broke_on = f"{brief(audited.text(case))} ({cause})"
         if judgement is Passed.UNCHECKED and isinstance(output, Answer):
             text = "" if output.raised else audited.shown(output.value())
             tried.unchecked[audited.text(case)] = normalized(text)
@@ -139,7 +140,7 @@ def _run(
         elif not _timed_out(output):
             ran.append(case)
             outputs.append(output)
-        overruns += isinstance(output, ProgramFailed) and output.verdict in _OVERRUNS
+        overruns += isinstance(output, ProgramFailed) and output.verdict in _OVERRUNS + _STALLS
         if overruns >= _MOST_OVERRUNS or time.monotonic() > deadline:
             break
     return ran, outputs

@@ -11,7 +11,7 @@ from solidcoder.core.problem import Problem, Rules
 from solidcoder.core.program import Program
 from solidcoder.core.wording import last_line
 from solidcoder.execution.judge.failures import Cost, ProgramFailed
-from solidcoder.execution.judge.stdin import StdinProgram
+from solidcoder.execution.judge.stdin import InteractiveProgram, StdinProgram
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import wire
 from solidcoder.execution.sandbox.limits import Limits
@@ -22,6 +22,7 @@ Ask = Callable[[tuple[Any, ...]], wire.Message]
 _SEEDS = 2**31 - 1  # for `atoi`
 _PATIENCE = 5  # times the harness's own, because nothing tells a generator to stay small
 _MEMORY_MB = 2048
+_OVERRUNS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT, Verdict.DENIED)
 _MAKING = ("generate", "record")
 _ANSWERING = (*_MAKING, "replay", "edge", "vet", "answer")
 
@@ -81,16 +82,18 @@ class UserPrograms:
         allowance = seconds * (_PATIENCE if seconds >= 1 else 1)
         limits = Limits(allowance + LANGUAGES[program.language].starts_in, _MEMORY_MB)
         problem = Problem("", rules=rules, language=program.language)
+        problem = replace(problem, harness=self._audited.problem.harness)  # it may play the judge
         runner = StdinProgram.of(self._sandbox, problem, program.code, Cost(), limits)
         if seed:  # every child starts from one seed, and this generator may not read its own
             seeding = f"__import__('random').seed({seed})"
             runner = replace(runner, arguments=(seed,), prelude=seeding)
         try:
-            return runner.run(stdin)
+            output = runner.run(stdin)
+            return runner.report if isinstance(runner, InteractiveProgram) else output
         except ProgramFailed as failure:
             if failure.verdict is Verdict.COMPILE_ERROR:
                 role = "generator" if seed else part
                 raise InputError(f"The {role} does not compile: {failure.summary}") from None
-            if failure.verdict is Verdict.RUNTIME_ERROR:
+            if failure.verdict not in _OVERRUNS:
                 return {"part": part, "raised": ["Exception"], "traceback": failure.detail}
             return {"part": part, "ended": failure.summary, "overran": True}

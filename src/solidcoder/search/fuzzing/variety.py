@@ -136,7 +136,7 @@ class _Sample:
             hint = "; does it use its seed?" if audited.problem.generator else ""
             return f"`generate` makes only {count(len(cases), 'distinct usable case')}{hint}"
         answers = {case.expected for case in cases + self._edges}
-        if len(answers) == 1 and (only := answers.pop()):
+        if len(answers) == 1 and (only := answers.pop()) and not audited.problem.rules.interactive:
             answer = Answer(only)
             shown = "" if answer.raised else audited.shown(answer.value())
             if not examples or any(e.output.split() != shown.split() for e in examples):

@@ -49,7 +49,8 @@ def read_saved(path: Path, options: ProjectOptions) -> Problem:
 def _with_saved(problem: Problem, path: Path) -> Problem:
     folder = Folder(path)
     harness = folder.file(HARNESS)
-    unnamed = Function("", "")  # an operator's or a constructor's call does not spell its name
+    # An operator's or a constructor's call does not spell its name.
+    unnamed = Problem("", Function("", ""))
     pairs, kept, notes = read_cases(folder, unnamed, has_harness=bool(harness))
     return replace(
         problem,

@@ -20,11 +20,13 @@ def problem_files(problem: Problem, first_settings: Mapping[str, object]) -> dic
     if function := problem.function:
         files["stub.py"] = function.stub
         settings["function"] = ".".join(filter(None, (function.owner, function.name)))
-    if checker := problem.rules.checker:
-        if checker.program:
-            name = "checker" + LANGUAGES[checker.program.language].suffixes[0]
-            files[name], settings["checker"] = checker.program.code, name
-        settings |= _calling_settings(checker)
+    for role in ("checker", "interactor"):
+        if checker := getattr(problem.rules, role):
+            if checker.program:
+                name = role + LANGUAGES[checker.program.language].suffixes[0]
+                files[name] = checker.program.code
+                settings |= {role: name} if role == "checker" else {}
+            settings |= _calling_settings(checker)
     files["problem.toml"] = tomli_w.dumps(settings)
     return {name: _ended(text) for name, text in files.items()} | pair_files(problem)
 

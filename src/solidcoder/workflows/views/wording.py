@@ -23,6 +23,8 @@ def dollars(cost: float | None) -> str:
 
 
 def interface(problem: Problem) -> str:
+    if problem.rules.interactive:
+        return "interactive"
     return problem.function.title if problem.function else "stdin to stdout"
 
 

@@ -28,6 +28,7 @@ def run(task: wire.Message) -> int:
         exit_code = _exit_code(stop)
     except BaseException as error:
         last_words = wire.dump(loading.describe(error))
+        _flush()
         report()
         wire.send(last_words)
         return 1
