@@ -182,7 +182,7 @@ def test_a_legacy_validator_runs_only_if_asked_for(package):
         ("validator_flags: float_tolerence 1", {}, "no flag 'float_tolerence'"),
         ("", {"data/testdata.yaml": "output_validator_flags: [[a]]"}, "must be words"),
     ],
-    ids=range(16),
+    ids=range(15),
 )
 def test_a_package_that_cannot_be_used_is_one_line(package, command, yaml, files, message):
     finished = command("test", package(yaml, files), "a.py")

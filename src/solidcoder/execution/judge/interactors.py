@@ -1,6 +1,7 @@
 """Run a program against an interactor, and say whose fault a bad end is."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +27,6 @@ NEEDED = (
     "or a harness that defines interact(case, say, hear)."
 )
 _OUTPUT = "output"
-_READS_ANSWER = re.compile(r"(?:argv|args)\[3\]|\bans\s*\.\s*read")
 _CRASH = re.compile(r"(?m)^(?:Exception in thread|panic: |Node\.js v|Traceback \()")
 _REFUSALS = ("", "-1")  # what a judge may say at the end of its input, having held nothing back
 _FIRST_LINES, _LAST_LINES, _LONGEST_LINE = 6, 16, 70
@@ -37,7 +37,11 @@ def interactor_of(problem: Problem) -> Checker | None:
     """The problem's own, or its harness in that role."""
     if problem.rules.interactor or not (problem.rules.interactive and problem.harness):
         return problem.rules.interactor
-    source = problem.harness.source
+    return _playing(problem.harness.source)
+
+
+@functools.lru_cache(maxsize=4)
+def _playing(source: str) -> Checker | None:
     if not any(INTERACT in syntax.names_bound(each) for each in syntax.statements(source)):
         return None
     player = (files("solidcoder.execution.sandbox.guest") / "playing.py").read_text("utf-8")
@@ -112,7 +116,7 @@ class Interactor:
             flags = self.rule.flags if self.test.flags is None else self.test.flags
             setting = Setting([*given, "feedback/", *flags], given, checker.MESSAGES)
         else:
-            third = ["answer"] * bool(_READS_ANSWER.search(self.rule.program.code))
+            third = ["answer"] * _reads_answer(self.rule.program.code)
             setting = Setting(["input", _OUTPUT, *third], given, [_OUTPUT])
         limits = Limits(2 * (self.rules.time_limit or Limits.cpu_seconds) + 3, 2048)
         return launcher(self.sandbox, self.rule.program, limits, setting)
@@ -179,6 +183,12 @@ class Interactor:
             wrote = f"the interactor wrote {brief(report)!r} for the answer {brief(answer)!r}"
             return f"{wrote}\n{difference}".strip()
         return None
+
+
+@functools.lru_cache(maxsize=4)
+def _reads_answer(source: str) -> bool:
+    """As testlib.h does. Another may want exactly two arguments."""
+    return "argv[3]" in source or "args[2]" in source
 
 
 def _trips_over(dialogue: Dialogue, reason: str) -> bool:
