@@ -15,7 +15,7 @@ from solidcoder.execution.sandbox.scripts import Run, Setting
 
 _LIMITS = Limits(cpu_seconds=30, memory_mb=2048)
 MESSAGES = ("feedback/judgemessage.txt", "feedback/teammessage.txt")
-_HEADER_HINT = '; put the header beside it, and include it as "name.h"'
+_HEADER_HINT = '; put the header beside the {}, and include it as "name.h"'
 ACCEPTS = {"testlib": 0, "oj": 0, "kattis": 42}
 # testlib's: wrong answer, presentation error, extra output, early end of the output.
 REJECTS = {"testlib": (1, 2, 4, 8), "kattis": (43,)}
@@ -55,7 +55,7 @@ def prepare(sandbox: Sandbox, checker: Checker | None, role: str = "checker") ->
     except CompileError as error:
         # The compiler knows every program by one name.
         reason = first_error(str(error)).replace("solution.", f"{role}.")
-        hint = _HEADER_HINT if ".h: No such file" in reason else ""
+        hint = _HEADER_HINT.format(role) if ".h: No such file" in reason else ""
         raise InputError(f"the {role} does not compile: {reason}{hint}") from None
 
 

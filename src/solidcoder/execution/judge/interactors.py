@@ -114,11 +114,13 @@ class Interactor:
         given = {"input": self.test.input, "answer": self.test.output}
         if self.rule.convention == "kattis":
             flags = self.rule.flags if self.test.flags is None else self.test.flags
-            setting = Setting([*given, "feedback/", *flags], given, checker.MESSAGES)
+            setting = Setting(
+                [*given, "feedback/", *flags], given, checker.MESSAGES, is_secret=True
+            )
         else:
             third = ["answer"] * _reads_answer(self.rule.program.code)
-            setting = Setting(["input", _OUTPUT, *third], given, [_OUTPUT])
-        limits = Limits(2 * (self.rules.time_limit or Limits.cpu_seconds) + 3, 2048)
+            setting = Setting(["input", _OUTPUT, *third], given, [_OUTPUT], is_secret=True)
+        limits = Limits(2 * (self.rules.time_limit or Limits.cpu_seconds) + 3)
         return launcher(self.sandbox, self.rule.program, limits, setting)
 
     def _accepts(self, run: Run) -> bool:

@@ -32,6 +32,10 @@ class _Kept:
         return young and not self.child.ending and (task, limits) == (self.task, self.limits)
 
 
+def _slots(policy: Policy) -> range:
+    return range(_SLOTS, _SLOTS + 1) if policy.secluded else range(_SLOTS)
+
+
 class Sandbox:
     def __init__(
         self, name: str, prepare: Preparation, prove: Callable[["Sandbox", Policy], None]
@@ -39,7 +43,7 @@ class Sandbox:
         """`prove` is run on each policy before any other child is."""
         self.backend, self._prepare, self._prove = name, prepare, prove
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="solidcoder-"))
-        self._folders = [os.path.join(self.scratch, str(slot)) for slot in range(_SLOTS)]
+        self._folders = [os.path.join(self.scratch, str(slot)) for slot in range(_SLOTS + 1)]
         self._servers: dict[Policy, ForkServer] = {}
         self._children: dict[int, Child] = {}
         self._kept: _Kept | None = None
@@ -95,7 +99,7 @@ class Sandbox:
 
     def _server(self, policy: Policy) -> ForkServer:
         if policy not in self._servers:
-            backend = self._prepare(self._folders, policy)
+            backend = self._prepare([self._folders[slot] for slot in _slots(policy)], policy)
             self._servers[policy] = ForkServer(backend, self.scratch, policy)
             try:
                 self._prove(self, policy)
@@ -108,9 +112,9 @@ class Sandbox:
         self._children = {slot: child for slot, child in self._children.items() if not child.ending}
         if all(self._kept and child is self._kept.child for child in self._children.values()):
             self._last_patrol = time.monotonic()  # nothing has been running, so no reading is due
-        slot = min(set(range(_SLOTS)) - self._children.keys())
+        slot = min(set(slots := _slots(policy)) - self._children.keys())
         streams = streams or (self._null,) * 3
-        child = Child(server, slot, self._folders[slot], limits, streams, self.patrol)
+        child = Child(server, slots.index(slot), self._folders[slot], limits, streams, self.patrol)
         self._children[slot] = child
         return child
 

@@ -51,7 +51,7 @@ def commanded(
             ending, stderr = child.end(), _both_ends(given[2]).replace(f"{child.folder}/", "")
             return Run(ending, "", stderr, raised, None, files)
 
-        with sandbox.fork(limits, given, command.policy) as child:
+        with sandbox.fork(limits, given, setting.within(command.policy)) as child:
             files = setting.lay_out(child)
             if harvest:
                 child.before_clearing = lambda: harvest(child.folder)

@@ -14,6 +14,7 @@ class Policy:
     links: tuple[str, ...] = ()  # that it may follow, to what it may read anyway
     guest: str = ""  # a module whose `run` serves the tasks whose mode is its name
     hash_seed: int = 0
+    secluded: bool = False  # its folder is hidden from all other children, under bubblewrap too
 
 
 PLAIN = Policy()

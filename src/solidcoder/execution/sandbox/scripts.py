@@ -59,6 +59,10 @@ class Setting:
     arguments: Sequence[str] = ()
     files: Mapping[str, str] = field(default_factory=dict)  # written into its folder
     wanted: Sequence[str] = ()  # files to read back from there
+    is_secret: bool = False  # from a program that runs at the same time
+
+    def within(self, policy: Policy) -> Policy:
+        return replace(policy, secluded=True) if self.is_secret else policy
 
     def lay_out(self, child: Child) -> dict[str, str]:
         """Returns the wanted files, which are filled in when the child ends."""
@@ -137,7 +141,7 @@ def script(
             raised = None if last_words is None else Raised.of(parse_message(last_words)) or MEDDLED
             return Run(child.end(), "", streams.read(given[2], _STDERR_KEPT), raised, seen, files)
 
-        with sandbox.fork(limits, given, policy) as child:
+        with sandbox.fork(limits, given, setting.within(policy)) as child:
             files = setting.lay_out(child)
             child.send(dump(task | {"arguments": list(setting.arguments)}))
             yield Started(child, finish)
