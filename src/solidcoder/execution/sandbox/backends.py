@@ -22,7 +22,7 @@ class Backend:
     """How to start a fork server so that its children can confine themselves."""
 
     slots: list[dict[str, Any]]  # for each scratch folder, what a child there applies
-    seccomp: bytes = b""
+    filters: seccomp.Filters = seccomp.Filters()  # noqa: RUF009
     launcher: list[str] = field(default_factory=list)  # the command that the server runs under
     descriptors: list[int] = field(default_factory=list)  # for the server to inherit
 
@@ -65,7 +65,7 @@ def _landlock(folders: list[str], policy: Policy) -> Backend:
             f"{error} (it needs Linux 5.13 or later, with landlock in the lsm= boot list)"
         ) from error
     slots = [{"scratch": f, "landlock": r} for f, r in zip(folders, rulesets, strict=True)]
-    return Backend(slots, seccomp.compile_filter(policy), descriptors=rulesets)
+    return Backend(slots, seccomp.compile_filters(policy), descriptors=rulesets)
 
 
 def _bubblewrap(folders: list[str], policy: Policy) -> Backend:
@@ -84,7 +84,7 @@ def _bubblewrap(folders: list[str], policy: Policy) -> Backend:
         launcher += ["--bind", folder, folder]
     launcher += ["--remount-ro", "/", "--"]
     slots = [{"scratch": folder} for folder in folders]
-    return Backend(slots, seccomp.compile_filter(policy), launcher)
+    return Backend(slots, seccomp.compile_filters(policy), launcher)
 
 
 def _seatbelt(folders: list[str], policy: Policy) -> Backend:

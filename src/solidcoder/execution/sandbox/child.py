@@ -3,7 +3,7 @@
 import select
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from solidcoder.core.errors import SandboxError
 from solidcoder.execution.sandbox.forkserver import ForkServer
@@ -33,12 +33,13 @@ class Child:
     ) -> None:
         self._server, self.folder, self._limits, self._patrol = server, folder, limits, patrol
         self.before_clearing: Callable[[], None] | None = None  # not called after an overrun
+        self.lent: Sequence[str] = ()  # read-only files of ours in its folder
         self._channel, theirs = socket.socketpair()
         with theirs:
             self._pid = server.start(slot, limits, [*streams, theirs.fileno()])
         self._channel.setblocking(False)
         self._received = bytearray()
-        self._confined = False
+        self._confined = self._has_work = False
         self.meter = Meter(self._pid, limits, folder, has_family=server.policy.spawns)
         self.ending: Ending | None = None
 
@@ -52,6 +53,7 @@ class Child:
                 self._wait(select.POLLOUT)
             except ConnectionError:
                 return
+        self._has_work |= not unsent
 
     def receive(self) -> bytes | None:
         """The next message, or None once the child has ended or been stopped."""
@@ -101,16 +103,22 @@ class Child:
     def end(self, overrun: Overrun | None = None) -> Ending:
         """Stop the child if it still runs, and clear up after it."""
         if not self.ending:
+            if not self._has_work:  # until then, it may be holding its server up
+                self._channel.close()
             exit_code, cpu_seconds, peak_bytes = self._server.reap(self._pid)
             self._channel.close()
             overrun = overrun or _OVERRUN_BY_SIGNAL.get(exit_code)
             # A quick child ends between two readings, and its verdict must not depend on that.
             if not overrun and peak_bytes > self._limits.memory_mb * MB:
                 overrun = Overrun.MEMORY
-            if not overrun and scratch.is_overfull(self.folder, SCRATCH_ENTRIES, OUTPUT_BYTES):
+            is_clear = not self.before_clearing and scratch.empty_of(self.folder, self.lent)
+            if not (overrun or is_clear) and scratch.is_overfull(
+                self.folder, SCRATCH_ENTRIES, OUTPUT_BYTES
+            ):
                 overrun = Overrun.FILES
             if self.before_clearing and not overrun:
                 self.before_clearing()
-            scratch.empty(self.folder)
+            if not is_clear:
+                scratch.empty(self.folder)
             self.ending = Ending(exit_code, cpu_seconds, peak_bytes / MB, overrun)
         return self.ending

@@ -59,6 +59,7 @@ def commanded(
                 if "/" in name:
                     os.makedirs(os.path.dirname(f"{child.folder}/{name}"), exist_ok=True)
                 os.link(f"{command.build}/{name}", f"{child.folder}/{name}")
+            child.lent = command.names
             child.send(pack([*command.words, *setting.arguments], command.environment))
             yield Started(child, finish)
 
@@ -66,7 +67,7 @@ def commanded(
 
 
 def _both_ends(stderr: int) -> str:
-    if os.fstat(stderr).st_size <= 2 * _STDERR_KEPT:
+    if streams.size(stderr) <= 2 * _STDERR_KEPT:
         return streams.read(stderr)
     head, tail = slice(_STDERR_KEPT), slice(-_STDERR_KEPT, None)
     return f"{streams.read(stderr, head)}\n[...]\n{streams.read(stderr, tail)}"

@@ -43,7 +43,7 @@ class ForkServer:
             "control": theirs.fileno(),
             "scratch": scratch,
             "slots": backend.slots,
-            "seccomp": backend.seccomp.hex(),
+            "seccomp": [each.hex() for each in backend.filters],
             "packages": [] if wanted.python else runtime.package_folders(),
             "guest": wanted.guest,
             "executes": wanted.executes,

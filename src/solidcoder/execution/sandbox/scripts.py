@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from solidcoder.execution.sandbox import streams
 from solidcoder.execution.sandbox.box import Sandbox
@@ -14,6 +15,9 @@ from solidcoder.execution.sandbox.limits import OUTPUT_BYTES, Ending, Limits, Ov
 from solidcoder.execution.sandbox.policy import PLAIN, Policy
 
 _STDERR_KEPT = slice(-2000, None)
+# Compiling is a third of a short run, so a program's first child does it for the later ones.
+_MOST_COMPILED = 16
+_compiled: dict[tuple[str, str, str], str] = {}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def is_denial(evidence: Message, working_folder: str = "") -> bool:
 MEDDLED = Raised((), "the program wrote to the judge's channel")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     ending: Ending
     stdout: str
@@ -78,15 +82,14 @@ class Setting:
                 with contextlib.suppress(OSError), open(f"{child.folder}/{name}", "rb") as file:
                     left[name] = file.read().decode(errors="replace")
 
-        child.before_clearing = collect
+        child.before_clearing = collect if self.wanted else None
         return left
 
 
 BARE = Setting()
 
 
-@dataclass(frozen=True)
-class Started:
+class Started(NamedTuple):
     child: Child
     finish: Callable[[], Run]  # waits for its end, and leaves its stdout to the caller
 
@@ -98,10 +101,10 @@ def fed(launch: Launch, stdin: str) -> Run:
     """A whole run, with all its input there from the start."""
     with streams.opened(stdin) as given, launch(given) as started:
         run = started.finish()
-        if any(os.fstat(stream).st_size > OUTPUT_BYTES for stream in given[1:]):
-            # Some runtimes ignore the signal.
-            run = replace(run, ending=replace(run.ending, overrun=Overrun.OUTPUT))
-        return replace(run, stdout=streams.read(given[1]))
+        if max(streams.size(given[1]), streams.size(given[2])) > OUTPUT_BYTES:
+            run.ending = replace(run.ending, overrun=Overrun.OUTPUT)  # it ignored the signal
+        run.stdout = streams.read(given[1])
+        return run
 
 
 def parse_message(payload: bytes) -> Message:
@@ -143,7 +146,12 @@ def script(
 
         with sandbox.fork(limits, given, setting.within(policy)) as child:
             files = setting.lay_out(child)
-            child.send(dump(task | {"arguments": list(setting.arguments)}))
+            known = _compiled.get(key := (policy.python, prelude, source))
+            child.send(dump(task | {"arguments": list(setting.arguments), "compiled": known}))
+            if known is None:  # it is sent before any of the program has run
+                if len(_compiled) >= _MOST_COMPILED:
+                    del _compiled[next(iter(_compiled))]
+                _compiled[key] = (child.receive() or b"").decode()
             yield Started(child, finish)
 
     return launch

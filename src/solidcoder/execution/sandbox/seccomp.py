@@ -2,16 +2,22 @@
 
 Missing on purpose: new processes, sockets, signals to others, other processes' memory, and changes
 to a file's mode, owner or times, which Landlock does not govern.
+
+The kernel takes as long to install a list of this size as to run a small program. So a fork server
+installs it once, with the few calls that it needs besides, and each child then gives those up.
 """
 
 import contextlib
 import errno
 import fcntl
+import functools
 import mmap
 import os
 import socket
 import tempfile
 import termios
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from solidcoder.core.errors import SandboxError
 from solidcoder.execution.sandbox.policy import Policy
@@ -34,6 +40,9 @@ _TO_EXECUTE = """
     sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget
 """
 _TO_SPAWN = "vfork fork wait4 waitid fallocate copy_file_range"
+_TO_SERVE = "vfork fork wait4 kill setpgid recvmsg chmod fchmodat"
+_LANDLOCK_RESTRICT_SELF = 446  # by number, since an older libseccomp lacks its name
+_SERVERS_PRCTL_OPTIONS = (1, 22)  # the signal on the parent's death; a further filter
 _PRCTL_OPTIONS = (15, 16)  # a thread's name; never the signal that its server's death sends it
 _CLONE_NAMESPACES = 0x7E020080
 _CLONE_THREAD = 0x10000
@@ -53,20 +62,55 @@ _FCNTL_COMMANDS = (  # not F_SETOWN, which would aim SIGIO at any process
 _IOCTL_REQUESTS = (termios.FIONBIO, termios.FIONREAD, termios.FIOCLEX, termios.FIONCLEX)
 
 
-def compile_filter(policy: Policy) -> bytes:
-    """The policy as a BPF program for this machine's architecture."""
+class Filters(NamedTuple):
+    """BPF programs for this machine's architecture. A call must pass both."""
+
+    server: bytes = b""
+    child: bytes = b""
+
+
+def compile_filters(policy: Policy) -> Filters:
     try:
         import pyseccomp as lib
     except (RuntimeError, OSError) as error:
         raise SandboxError(
             "libseccomp is missing: install libseccomp2 (Debian, Ubuntu) or libseccomp"
         ) from error
+    return _compiled(lib, Policy(executes=policy.executes, spawns=policy.spawns))
 
-    rules = lib.SyscallFilter(lib.ERRNO(errno.EPERM))
+
+@functools.cache
+def _compiled(lib: ModuleType, policy: Policy) -> Filters:
+    refuse = lib.ERRNO(errno.EPERM)
+    server, child = _allowing(lib, policy), _filter(lib, lib.ALLOW)
+    calls: list[tuple[object, ...]] = [
+        (name,)
+        for name in _TO_SERVE.split()
+        if lib.resolve_syscall(lib.Arch.NATIVE, name) >= 0
+        if not (policy.spawns and name in _TO_SPAWN.split())
+    ]
+    calls += [("prctl", lib.Arg(0, lib.EQ, option)) for option in _SERVERS_PRCTL_OPTIONS]
+    for call in (*calls, (_LANDLOCK_RESTRICT_SELF,)):
+        server.add_rule(lib.ALLOW, *call)
+        child.add_rule(refuse, *call)
+    if not policy.spawns:
+        server.add_rule(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_NAMESPACES, 0))
+        child.add_rule(refuse, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_THREAD, 0))
+    return Filters(_exported(server), _exported(child))
+
+
+def _filter(lib: ModuleType, default: int) -> Any:
+    rules = lib.SyscallFilter(default)
     with contextlib.suppress(OSError):  # gVisor refuses; the default ends the calling thread
         rules.set_attr(lib.Attr.ACT_BADARCH, lib.KILL_PROCESS)
     with contextlib.suppress(OSError):  # before libseccomp 2.5
         rules.set_attr(lib.Attr.CTL_OPTIMIZE, 2)  # a search tree, which the kernel installs faster
+    return rules
+
+
+def _allowing(lib: ModuleType, policy: Policy) -> Any:
+    """What a child may do."""
+    rules = _filter(lib, lib.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: object) -> None:
         if lib.resolve_syscall(lib.Arch.NATIVE, name) >= 0:
@@ -101,7 +145,10 @@ def compile_filter(policy: Policy) -> bytes:
         allow("fcntl", lib.Arg(1, lib.EQ, command))
     for request in _IOCTL_REQUESTS:
         allow("ioctl", lib.Arg(1, lib.EQ, request))
+    return rules
 
+
+def _exported(rules: Any) -> bytes:
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -31,6 +31,10 @@ def _memory_file() -> int:
     return descriptor
 
 
+def size(descriptor: int) -> int:
+    return os.lseek(descriptor, 0, os.SEEK_END)  # its child has ended, and needs no position
+
+
 def read(descriptor: int, kept: slice = slice(None)) -> str:
-    start, stop, _ = kept.indices(os.fstat(descriptor).st_size)
+    start, stop, _ = kept.indices(size(descriptor))
     return os.pread(descriptor, stop - start, start).decode(errors="replace") if stop else ""

@@ -17,7 +17,7 @@ def fix_addresses() -> None:
 def pack(arguments: list[str], environment: dict[str, str]) -> bytes:
     """The variables, an empty word, and the arguments, each ended by a zero byte."""
     words = [*map("=".join, environment.items()), "", *arguments]
-    return b"".join(os.fsencode(word) + b"\0" for word in words)
+    return os.fsencode("\0".join(words) + "\0")
 
 
 def run(packed: bytes) -> int:

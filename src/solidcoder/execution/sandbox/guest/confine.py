@@ -34,9 +34,9 @@ class Confinement:
         self._libc = ctypes.CDLL(None, use_errno=True)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if sys.platform == "linux":
-            code = bytes.fromhex(policy["seccomp"])
-            self._filter = _Filter(len(code) // 8, code)
-            self._filter_address = ctypes.addressof(self._filter)
+            codes = map(bytes.fromhex, policy["seccomp"])
+            self._filters = [_Filter(len(code) // 8, code) for code in codes]
+            self._servers_filter, self._childs_filter = map(ctypes.addressof, self._filters)
             self._prctl, self._syscall = self._libc.prctl, self._libc.syscall
             self._prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
             self._drop_capabilities()
@@ -53,6 +53,10 @@ class Confinement:
             if not kept >> capability & 1:
                 self._prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0)  # only root may
         _checked(self._libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+
+    def restrict_server(self) -> None:
+        if sys.platform == "linux":
+            _checked(self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._servers_filter, 0, 0))
 
     def restrict_files(self, slot: int) -> None:
         place = self._slots[slot]
@@ -74,7 +78,7 @@ class Confinement:
         if sys.platform == "linux":
             _lower(resource.RLIMIT_DATA, data_bytes)
             _checked(self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
-            _checked(self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._filter_address, 0, 0))
+            _checked(self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._childs_filter, 0, 0))
 
 
 def _lower(kind: int, limit: int) -> None:

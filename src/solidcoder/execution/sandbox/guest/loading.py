@@ -18,8 +18,13 @@ def new_module(name: str) -> dict[str, Any]:
     return module.__dict__
 
 
-def compile_source(source: str, filename: str) -> CodeType:
+def remember(source: str, filename: str) -> None:
+    """For the lines of tracebacks."""
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+
+
+def compile_source(source: str, filename: str) -> CodeType:
+    remember(source, filename)
     return compile(source, filename, "exec", dont_inherit=True)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+from collections.abc import Sequence
 
 
 def is_overfull(folder: str, most_entries: int, most_bytes: int) -> bool:
@@ -23,6 +24,16 @@ def is_overfull(folder: str, most_entries: int, most_bytes: int) -> bool:
         except OSError:  # unreadable, or nested too deep to name: it could hide anything
             return True
     return False
+
+
+def empty_of(folder: str, names: Sequence[str]) -> bool:
+    """The usual case, quickly. False if there is more in it than these files."""
+    try:
+        for name in names:
+            os.unlink(f"{folder}/{name}")
+        return not os.listdir(folder)
+    except OSError:
+        return False
 
 
 def empty(folder: str) -> None:

@@ -3,15 +3,23 @@
 import atexit
 import contextlib
 import gc
+import marshal
 import sys
+from collections.abc import Iterator
+from types import CodeType
 
 from solidcoder.execution.sandbox.guest import denials, loading, watch, wire
+
+_LONGEST_KEPT = 1_000_000
 
 
 def run(task: wire.Message) -> int:
     sys.argv = [loading.PROGRAM_FILE, *task["arguments"]]
     namespace = loading.new_module("__main__")
     namespace["__file__"] = loading.PROGRAM_FILE
+
+    if (compiled := task["compiled"]) is None:
+        wire.send((compiled := _compile(task)).encode())
 
     seen = task["watch"] and watch.start(task["watch"])
 
@@ -21,9 +29,9 @@ def run(task: wire.Message) -> int:
 
     exit_code, denied = 0, _watch_threads() if "threading" in task["source"] else []
     try:
-        if task["prelude"]:
-            exec(task["prelude"], namespace)
-        exec(loading.compile_source(task["source"], loading.PROGRAM_FILE), namespace)
+        loading.remember(task["source"], loading.PROGRAM_FILE)
+        for code in marshal.loads(bytes.fromhex(compiled)) if compiled else _codes(task):
+            exec(code, namespace)
     except SystemExit as stop:
         exit_code = _exit_code(stop)
     except BaseException as error:
@@ -45,6 +53,20 @@ def run(task: wire.Message) -> int:
     if denied:
         wire.send(wire.dump(denied[0]))
     return exit_code
+
+
+def _codes(task: wire.Message) -> Iterator[CodeType]:
+    if task["prelude"]:
+        yield compile(task["prelude"], "<string>", "exec", dont_inherit=True)
+    yield loading.compile_source(task["source"], loading.PROGRAM_FILE)
+
+
+def _compile(task: wire.Message) -> str:
+    """Empty if it cannot be done; the error is then met again, and reported."""
+    try:
+        return marshal.dumps([*_codes(task)]).hex() if len(task["source"]) < _LONGEST_KEPT else ""
+    except Exception:
+        return ""
 
 
 def _watch_threads() -> list[wire.Message]:

@@ -48,13 +48,15 @@ def main() -> None:
         command.fix_addresses()
     if native := policy["native_server"]:
         slots = [str(slot.get(key, -1)) for slot in policy["slots"] for key in _SLOT_KEYS]
-        os.execv(native, [native, str(policy["control"]), policy["seccomp"], *slots])
+        os.execv(native, [native, str(policy["control"]), *policy["seccomp"], *slots])
     if guest := policy["guest"]:  # only here, because every child of a server pays for its size
         _MODES[guest] = importlib.import_module(guest).run
     _warm_up(policy["packages"])
+    control = socket.socket(fileno=policy["control"])
+    confinement.restrict_server()
     children: set[int] = set()
     try:
-        _serve(socket.socket(fileno=policy["control"]), confinement, children)
+        _serve(control, confinement, children)
     finally:  # the worker has gone
         for pid in children:
             _reap(pid)
