@@ -18,11 +18,12 @@ from solidcoder.cli import (
     outlets,
     report,
     review,
+    running,
     solve,
     test,
     verify,
 )
-from solidcoder.cli.defaults import WithSettings
+from solidcoder.cli.defaults import WithLanguages, WithSettings
 from solidcoder.cli.exits import Exit, complain, exit_for
 from solidcoder.core import stopping
 from solidcoder.core.errors import SolidcoderError
@@ -35,7 +36,8 @@ app = typer.Typer(
 app.command(cls=WithSettings)(solve.solve)
 app.command(cls=WithSettings)(verify.verify)
 app.command(cls=WithSettings)(review.review)
-app.command("test")(test.replay)
+app.command("test", cls=WithLanguages)(test.replay)
+app.command(cls=WithLanguages)(running.run)
 app.command(cls=WithSettings)(grade.grade)
 app.command(cls=WithSettings)(bench.bench)
 app.command()(report.report)

@@ -7,6 +7,17 @@ from typer.core import TyperCommand
 from solidcoder.cli.exits import complain
 
 
+class WithLanguages(TyperCommand):
+    """It takes only the user's languages from the files, and says so if a project has some."""
+
+    def invoke(self, ctx: Any) -> Any:
+        from solidcoder.cli.settings.files import passed_over_languages
+
+        if line := passed_over_languages():
+            complain(line)
+        return super().invoke(ctx)
+
+
 class WithSettings(TyperCommand):
     """It reads them after parsing, so `--help` and completion never do."""
 

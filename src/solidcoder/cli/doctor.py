@@ -26,7 +26,7 @@ def doctor(
     readiness = check_model(chosen_models({"model": model, "base_url": base_url})[0])
     backends = check_backends()
     used = next((backend.name for backend in backends if backend.works), None)
-    languages, settings = check_languages(), read_settings()
+    languages, settings = check_languages(used), read_settings()
     files = {
         file.path: [name.replace("_", "-") for name in file.values] if file.read else None
         for file in (settings.project, settings.user)
@@ -57,7 +57,7 @@ def doctor(
         ready = ", ".join(language.name for language in languages if language.ready)
         say(("Languages  ", "bold"), (ready or "none", "green" if ready else "red"))
         for language in languages:
-            if not language.ready:
+            if language.detail:
                 say(f"  {language.detail}")
         say(("Settings", "bold"))
         for path, keys in files.items():

@@ -7,7 +7,10 @@ import sys
 from pathlib import Path
 
 from solidcoder.core import languages, reach, syntax
+from solidcoder.core.config import users_file
 from solidcoder.core.errors import InputError
+from solidcoder.core.languages import paths
+from solidcoder.core.languages.builtin import BUILT_IN
 from solidcoder.core.program import PYTHON, Program, Source
 from solidcoder.core.wording import brief
 from solidcoder.readers.files import MB, check_text, read_text
@@ -37,21 +40,31 @@ _IMPORTS = {  # at the margin, where no condition or handler is around them
         re.MULTILINE,
     ),
 }
+_WITH_INCLUDES = {*BUILT_IN["c"].suffixes, *BUILT_IN["cpp"].suffixes}
 _WITH_HEADERS = 4 * MB
 _MOST_INCLUDES = 200
 
 
-def read_program(path: Path, what: str, *, with_headers: bool = True) -> Program:
-    """`with_headers` writes in a C or C++ file's own headers, since a compiler sees one file."""
+def read_program(
+    path: Path, what: str, *, with_headers: bool = True, preferred: str | None = None
+) -> Program:
+    """`with_headers` writes in a C or C++ file's own headers, since a compiler sees one file.
+
+    `preferred` names the language, if it is among those that share the suffix.
+    """
     reach.check(path)
-    language = languages.of_suffix(path.suffix)
+    language = languages.of_suffix(path.suffix, preferred and languages.named(preferred).name)
     if not language and path.suffix.lower() not in ("", ".txt") and os.path.isfile(path):
-        suffixes = ", ".join(each.suffixes[0] for each in languages.LANGUAGES.values())
-        raise InputError(f"the {what} {str(path)!r} must be source code that ends in {suffixes}")
+        suffixes = dict.fromkeys(each.suffixes[0] for each in languages.LANGUAGES.values())
+        raise InputError(
+            f"the {what} {str(path)!r} must be source code that ends in {', '.join(suffixes)}; "
+            f"or add its language to {users_file()}"
+        )
     code = read_text(path, what)
-    if with_headers and language and language.name in ("c", "cpp"):
+    if with_headers and language and _WITH_INCLUDES.intersection(language.suffixes):
         name = f"your/solution{language.suffixes[0]}"  # no such file, so no wrong line is quoted
-        code = _Headers(path, what).written_in(code, path, name)
+        libraries = paths.named_in([*language.build[1:], *language.readable])
+        code = _Headers(path, what, libraries).written_in(code, path, name)
     return Program(code, language.name if language else PYTHON)
 
 
@@ -59,8 +72,13 @@ def check_alone(program: Source) -> None:
     """A program runs without the modules beside it, and is not to be blamed for their absence."""
     if not program.path:
         return
-    folder, suffix = Path(program.path).parent, languages.LANGUAGES[program.language].suffixes[0]
-    for name in _imported(program):
+    # By the suffix's own language, since PyPy's imports are Python's.
+    suffixes = languages.LANGUAGES[program.language].suffixes
+    kin = next((each for each in BUILT_IN.values() if each.suffixes[0] in suffixes), None)
+    if not kin:
+        return
+    folder, suffix = Path(program.path).parent, kin.suffixes[0]
+    for name in _imported(Program(program.code, kin.name)):
         files = [f"{name}{suffix}", f"{name}/__init__{suffix}", f"{name}/mod{suffix}"]
         if name.startswith(".") or any(os.path.isfile(folder / file) for file in files):
             raise InputError(
@@ -69,7 +87,7 @@ def check_alone(program: Source) -> None:
             )
 
 
-def _imported(program: Source) -> list[str]:
+def _imported(program: Program) -> list[str]:
     if program.language != PYTHON:
         return (
             _IMPORTS[program.language].findall(program.code) if program.language in _IMPORTS else []
@@ -87,8 +105,10 @@ def _imported(program: Source) -> list[str]:
 class _Headers:
     """Only those in the program's folder or below it: their text may go to a provider."""
 
-    def __init__(self, program: Path, what: str) -> None:
+    def __init__(self, program: Path, what: str, libraries: list[str]) -> None:
+        """The compiler itself may read the `libraries`."""
         self._root = Path(os.path.realpath(program.parent))
+        self._libraries = [Path(library) for library in libraries]
         self._subject = f"the {what} {str(program)!r}, with its headers,"
         self._open: list[Path] = []
         self._includes = 0
@@ -126,6 +146,8 @@ class _Headers:
                 return ""
             text = self._read(file, wanted)
         except InputError:
+            if in_library := self._in_library(wanted, self._root if is_fallback else path.parent):
+                return f'#include "{in_library}"'
             if optional:
                 return include[0]
             raise
@@ -143,13 +165,28 @@ class _Headers:
             lines = [f"#if __has_include(<{wanted}>)", include[0], "#else", *lines, "#endif"]
         return "\n".join([*lines, f'#line {_line_of(include)} "{name}"', ""])
 
+    def _in_library(self, wanted: str, place: Path) -> Path | str | None:
+        """The name by which the compiler finds a header that we may not write in."""
+        file = Path(os.path.realpath(place / wanted))
+        for library in self._libraries:
+            real = Path(os.path.realpath(library))
+            found = Path(os.path.realpath(library / wanted))
+            is_meant = found == file or not os.path.lexists(place / wanted)
+            if is_meant and found.is_relative_to(real) and os.path.isfile(found):
+                return wanted
+            if file.is_relative_to(real) and os.path.isfile(file):
+                return library / file.relative_to(real)
+        return None
+
     def _find(self, wanted: str, places: list[Path]) -> Path | None:
         for place in places:
             file = Path(os.path.realpath(place / wanted))
             if not file.is_relative_to(self._root):
                 if wanted.startswith("/usr/"):  # the compiler's own
                     return None
-                raise self._refusal(wanted, "is outside its folder; copy it in")
+                raise self._refusal(
+                    wanted, "is outside its folder; copy it in, or add an -I flag for it"
+                )
             if os.path.isfile(file):
                 return file
         return None

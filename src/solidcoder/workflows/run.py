@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from solidcoder.core import languages
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Rules
 from solidcoder.core.program import PYTHON, Source
@@ -14,6 +15,7 @@ from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.execution.sandbox.scripts import Run
 from solidcoder.project import running
 from solidcoder.project.process import Work
+from solidcoder.readers.programs import check_alone, read_program
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,15 @@ class Execution:
     stderr: str = ""
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
+
+
+def read_source(path: Path, language: str | None) -> Source:
+    named = language and languages.named(language).name
+    read = read_program(path, "program", preferred=named)
+    if named and named != read.language and languages.of_suffix(path.suffix):
+        raise InputError(f"{path} is {read.language}, not {named}; drop --language.")
+    check_alone(source := Source(read.code, str(path), named or read.language))
+    return source
 
 
 async def execute(program: Source, stdin: str, rules: Rules) -> Execution:

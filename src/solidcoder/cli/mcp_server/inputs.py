@@ -70,7 +70,7 @@ def source(given: Code, what: str = "program", *, with_headers: bool = True) -> 
     if not given.path:
         return read_program(_text(given, what), named, what)
     read = read_program(path := Path(given.path), None, what, with_headers=with_headers)
-    if languages.of_suffix(path.suffix) and named not in (None, read.language):
+    if named and (found := languages.of_suffix(path.suffix, named)) and found.name != named:
         raise InputError(f"{path} is {read.language}, not {named}; drop `language`.")
     return Source(read.code, given.path, named or read.language)
 

@@ -4,14 +4,14 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import platformdirs
 
 from solidcoder.cli.settings.keys import Values, checked
-from solidcoder.core.caches import NO_HOME
+from solidcoder.core.config import tool_table, users_file, users_table
 from solidcoder.core.errors import InputError
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.readers.files import TEXT_LIMIT, naming, read_toml
+
+_USERS_ONLY = ("base_url", "price", "trusted_projects", "languages")
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,22 @@ class Settings:
 
 
 def read_settings() -> Settings:
-    try:
-        user = platformdirs.user_config_path("solidcoder") / "config.toml"
-    except RuntimeError:
-        user = NO_HOME / "config.toml"
+    user = users_file()
     project = _read_project(_nearest_pyproject())
     _check_trust(project, user)
     return Settings(project, _read_user(user))
+
+
+def passed_over_languages() -> str | None:
+    """For a command that takes no default values, and so does not refuse a project's file."""
+    path = _nearest_pyproject()
+    try:
+        table = tool_table(read_toml(path, "settings file")) if os.path.isfile(path) else None
+    except InputError:
+        return None
+    if isinstance(table, dict) and "languages" in map(str.lower, table):
+        return f"{path}: languages: ignored, since a project may not set this; use {users_file()}."
+    return None
 
 
 def _nearest_pyproject() -> Path:
@@ -53,7 +62,7 @@ def _nearest_pyproject() -> Path:
 
 def _read_project(path: Path) -> SettingsFile:
     try:
-        table = _our_table(read_toml(path, "settings file")) if os.path.isfile(path) else None
+        table = tool_table(read_toml(path, "settings file")) if os.path.isfile(path) else None
     except InputError:
         if _mentions_our_table(path):
             raise
@@ -64,15 +73,9 @@ def _read_project(path: Path) -> SettingsFile:
 def _read_user(path: Path) -> SettingsFile:
     if not os.path.lexists(path):
         return SettingsFile(path)
-    document = read_toml(path, "settings file")
-    pasted = _our_table(document)  # from a pyproject.toml, heading and all
-    return _file(path, pasted if pasted is not None and len(document) == 1 else document)
-
-
-def _our_table(document: dict[str, Any]) -> object:
-    tools = [tool for key, tool in document.items() if key.lower() == "tool"]
-    entries = (entry for tool in tools if isinstance(tool, dict) for entry in tool.items())
-    return next((table for key, table in entries if key.lower() == "solidcoder"), None)
+    table = users_table(read_toml(path, "settings file"))
+    LANGUAGES.now()  # which words its own errors
+    return _file(path, table)
 
 
 def _mentions_our_table(path: Path) -> bool:
@@ -95,6 +98,6 @@ def _check_trust(project: SettingsFile, user: Path) -> None:
     """A project may be a stranger's. A low price would lift a cap, and the engine is unconfined."""
     for name, value in project.values.items():
         is_model_file = name.endswith("model") and re.fullmatch(r"(?is)embedded:.*\.gguf", value)
-        if name in ("base_url", "price", "trusted_projects") or is_model_file:
+        if name in _USERS_ONLY or is_model_file:
             key, what = name.replace("_", "-"), "name a model file" if is_model_file else "set this"
             raise InputError(f"{project.path}: {key}: a project may not {what}; move it to {user}.")

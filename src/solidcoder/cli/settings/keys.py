@@ -123,6 +123,7 @@ _KEYS: dict[str, Callable[[object], object]] = {
     "max-time": _amount,
     "strategy": _strategy,
     "language": lambda value: languages.named(_text(value)).name,
+    "languages": lambda tables: tables,  # `core/languages` reads and checks them
     "jobs": _count,
     "seconds": _amount,
     "trusted-projects": _folders,

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import ray
 
 from solidcoder.core.errors import SandboxError
+from solidcoder.core.languages import Language
 from solidcoder.execution.sandbox.pool import Pool
 
 _LINGER_SECONDS = 0.1  # to gather results, while the workers have enough to do
@@ -41,8 +42,8 @@ def code_digest() -> str:
 
 
 class Node:
-    def __init__(self, workers: int) -> None:
-        self._pool = Pool(workers, pinned=True)
+    def __init__(self, workers: int, languages: dict[str, Language]) -> None:
+        self._pool = Pool(workers, pinned=True, languages=languages)
         self._changed = threading.Condition()
         self._results: list[Result] = []
         self._unfinished = 0

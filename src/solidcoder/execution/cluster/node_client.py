@@ -9,6 +9,7 @@ import ray
 from ray.exceptions import GetTimeoutError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from solidcoder.core.languages import Language
 from solidcoder.core.wording import last_line
 from solidcoder.execution.cluster.ledger import Account, Entry
 from solidcoder.execution.cluster.node import Node, Order, Result, code_digest
@@ -23,12 +24,12 @@ class NodeClient(Account):
     actor: Any = None
     deliveries: deque[Any] = field(default_factory=deque)  # Ray's receipts for `give`
 
-    def start(self, key: str) -> str | None:
+    def start(self, key: str, languages: dict[str, Language]) -> str | None:
         """Why it cannot be used, if it cannot. It reserves no CPU, which a trainer may need."""
         here = NodeAffinitySchedulingStrategy(key, soft=False)
         actor = ray.remote(Node).options(num_cpus=0, max_concurrency=3, scheduling_strategy=here)
         try:
-            self.actor = actor.remote(self.workers)
+            self.actor = actor.remote(self.workers, languages)
             refusal: str | None = ray.get(
                 self.actor.refusal.remote(code_digest()), timeout=_START_SECONDS
             )

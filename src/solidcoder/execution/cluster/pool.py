@@ -13,6 +13,7 @@ import ray
 
 from solidcoder.core.errors import SandboxError
 from solidcoder.core.events import Listener, Notice
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.wording import count
 from solidcoder.execution.cluster.ledger import Ledger
 from solidcoder.execution.cluster.node import Result
@@ -41,6 +42,7 @@ class ClusterPool(Workers):
         self._ended: str | None = None
         self.size = 0
         try:
+            self._languages = LANGUAGES.now()
             self._await_nodes()
         except BaseException:
             self.close()
@@ -111,7 +113,7 @@ class ClusterPool(Workers):
         """One node's whole life."""
         refusal = None
         try:
-            if refusal := node.start(key):
+            if refusal := node.start(key, self._languages):
                 return
             with self._changed:
                 self._ledger.accounts.append(node)

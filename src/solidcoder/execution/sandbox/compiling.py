@@ -6,18 +6,20 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from solidcoder.core.caches import cache_folder
+from solidcoder.execution.sandbox import go_cache
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.commands import Command, run_command
 from solidcoder.execution.sandbox.limits import MB, Limits
 from solidcoder.execution.sandbox.policy import Policy
 from solidcoder.execution.sandbox.scripts import Setting
-from solidcoder.execution.sandbox.toolchains import Toolchain
+from solidcoder.execution.sandbox.toolchains import Stage
 
 LIMITS = Limits(cpu_seconds=30, memory_mb=2048, reserved_mb=4096)
 _CACHE_BYTES, _CACHE_ENTRIES = 500 * MB, 1000
@@ -34,10 +36,10 @@ def first_error(said: str) -> str:
 
 
 def compiled(
-    sandbox: Sandbox, tools: Toolchain, words: Sequence[str], files: Mapping[str, str]
+    sandbox: Sandbox, version: str, stage: Stage, files: Mapping[str, str]
 ) -> zipfile.ZipFile:
     """What the command leaves beside the files. A failure is not kept: it may be the machine's."""
-    key = hashlib.sha256(ascii((tools.version, words, files)).encode()).hexdigest()[:32]
+    key = _key(version, stage.words, stage.environment, files)
     builds = _builds_folder(sandbox)
     entry = builds / f"{key}.zip"
     with FileLock(builds / "locks" / key[:2]):
@@ -45,7 +47,9 @@ def compiled(
             archive = zipfile.ZipFile(io.BytesIO(entry.read_bytes()))
             os.utime(entry)
         except (OSError, zipfile.BadZipFile):  # such as one that a full disk cut short
-            data = _compile(sandbox, tools, words, Setting(files=files))
+            if "GOROOT" in stage.environment:
+                stage = _with_go_cache(builds, version, stage, source=next(iter(files)))
+            data = _compile(sandbox, stage, Setting(files=files))
             archive = zipfile.ZipFile(io.BytesIO(data))
             with contextlib.suppress(OSError):
                 entry.write_bytes(data)
@@ -53,14 +57,26 @@ def compiled(
     return archive
 
 
-def _compile(sandbox: Sandbox, tools: Toolchain, words: Sequence[str], setting: Setting) -> bytes:
+def _key(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def _with_go_cache(builds: Path, version: str, stage: Stage, source: str) -> Stage:
+    cache = builds.absolute() / f"go-{_key(version, stage.words)}"
+    environment = stage.environment | {"GOCACHE": str(cache)}
+    go_cache.prepare(cache, stage.words, source, environment)
+    return replace(stage, readable=(*stage.readable, str(cache)), environment=environment)
+
+
+def _compile(sandbox: Sandbox, stage: Stage, setting: Setting) -> bytes:
     made: dict[str, bytes] = {}
 
     def harvest(folder: str) -> None:
         files = filter(Path.is_file, Path(folder).rglob("*"))
         made.update({str(path.relative_to(folder)): path.read_bytes() for path in files})
 
-    command = Command(words, tools.environment, Policy(tools.readable, executes=True, spawns=True))
+    policy = Policy(stage.readable, executes=True, spawns=True)
+    command = Command(stage.words, stage.environment, policy)
     run = run_command(sandbox, command, "", LIMITS, setting, harvest)
     said = f"{run.stdout}{run.stderr}".strip()
     if run.ending.overrun or run.ending.exit_code:

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from solidcoder.core.errors import SandboxError
+from solidcoder.core.languages import LANGUAGES, Language
 from solidcoder.execution.sandbox.guest import scratch
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ _BOOT = (
 _INHERITED = (
     *("HOME", "LD_LIBRARY_PATH", "PATH", "PYTHONPATH", "TMPDIR", "XDG_CACHE_HOME"),
     *("SOLIDCODER_CACHE", "SOLIDCODER_SANDBOX", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"),
+    "XDG_CONFIG_HOME",  # to keep that folder from programs; a worker reads no settings
 )
 _TRIES = 3
 
@@ -79,8 +81,10 @@ class _WorkerDied(Exception):
 
 
 class _Worker:
-    def __init__(self, environment: dict[str, str], core: int | None) -> None:
-        self.core = core
+    def __init__(
+        self, environment: dict[str, str], languages: dict[str, Language], core: int | None
+    ) -> None:
+        self.core, self._languages = core, languages
         theirs, ours = os.pipe()
         self._lifeline = open(ours, "wb")  # noqa: SIM115
         package_root = str(Path(__file__).parents[3])
@@ -100,12 +104,17 @@ class _Worker:
         self._scratch: str | None = None  # the worker's first message
 
     def run(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        assert self._process.stdin
-        self._scratch = self._scratch or self._receive()
-        with contextlib.suppress(BrokenPipeError):
-            pickle.dump((job, arguments), self._process.stdin)
-            self._process.stdin.flush()
+        if not self._scratch:
+            self._scratch = self._receive()
+            self._send(self._languages)
+        self._send((job, arguments))
         return self._receive()
+
+    def _send(self, message: object) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
 
     def _receive(self) -> Any:
         assert self._process.stdout
@@ -151,12 +160,19 @@ class Pool(Workers):
     """Workers start when they are first needed. A job whose worker dies is run again."""
 
     def __init__(
-        self, size: int | None = None, *, backend: str | None = None, pinned: bool = False
+        self,
+        size: int | None = None,
+        *,
+        backend: str | None = None,
+        pinned: bool = False,
+        languages: dict[str, Language] | None = None,
     ) -> None:
         """`pinned` is for work that fills every core: it keeps each worker and its children on one.
 
         They take turns, and waking each other across cores would leave those idle in between.
+        `languages` are those of another machine, whose jobs this pool runs.
         """
+        self._languages = languages or LANGUAGES.now()
         self._environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         if backend:
             self._environment["SOLIDCODER_SANDBOX"] = backend
@@ -201,7 +217,7 @@ class Pool(Workers):
                 return self._idle.pop()
             try:
                 free = self._cores - {worker.core for worker in self._workers}
-                worker = _Worker(self._environment, min(free, default=None))
+                worker = _Worker(self._environment, self._languages, min(free, default=None))
             except OSError as error:
                 raise SandboxError(f"a sandbox worker could not start: {error}") from error
             self._workers.add(worker)

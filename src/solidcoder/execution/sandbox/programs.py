@@ -2,17 +2,19 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from solidcoder.core.errors import CannotRun
-from solidcoder.core.languages import LANGUAGES
+from solidcoder.core.languages import LANGUAGES, Language
+from solidcoder.core.languages.language import OUTPUT, filled
 from solidcoder.core.program import PYTHON, Program
+from solidcoder.core.wording import last_line
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.commands import Command, run_command
@@ -28,6 +30,8 @@ _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_leaks=0:print_legend=0:handle_segv=0:alloc_dealloc_mismatch=0:"
     "new_delete_type_mismatch=0:quarantine_size_mb=32:allocator_may_return_null=1"
 }
+_NOT_WITH_SANITIZERS = ("-static", "--static", "-s")  # as judges' own commands have them
+_LACK = re.compile(r"(?i)permission denied|not permitted|no such file|not found$|exec format")
 _SERVER_SOURCE = Path(__file__).parent / "guest" / "server.c"
 
 
@@ -43,7 +47,7 @@ def run_program(
     watch: str | None = None,
 ) -> Run:
     """Raises CompileError. `prelude` and `watch` have an effect only on Python."""
-    if program.language == PYTHON:
+    if program.language == PYTHON and (prelude or watch or not LANGUAGES[PYTHON].run):
         return run_script(
             sandbox, program.code, stdin, limits, setting, prelude=prelude, watch=watch
         )
@@ -59,6 +63,7 @@ class _Workshop:
     """One sandbox's unpacked builds, the last used last."""
 
     builds: dict[tuple[Program, bool], Command | CompileError] = field(default_factory=dict)
+    proven: set[str] = field(default_factory=set)  # the languages that have been tried here
     native_server: str | None = None  # None: not tried yet
 
 
@@ -67,14 +72,18 @@ _workshops: WeakKeyDictionary[Sandbox, _Workshop] = WeakKeyDictionary()
 
 def build(sandbox: Sandbox, program: Program, *, sanitized: bool = False) -> Command:
     """The command that runs a program which is not Python. Raises CompileError."""
-    builds = _workshops.setdefault(sandbox, _Workshop()).builds
+    workshop = _workshops.setdefault(sandbox, _Workshop())
+    builds = workshop.builds
     if not (built := builds.pop((program, sanitized), None)):
+        language = LANGUAGES[program.language]
+        if language.origin and language.name not in workshop.proven:
+            try_language(sandbox, language.name)
         try:
             built = _build(sandbox, program, sanitized)
         except CompileError as error:
             built = error
-            if not sanitized:
-                _check_compiler(sandbox, program, error)
+            if not sanitized and language.name not in workshop.proven:
+                try_language(sandbox, language.name)
         if len(builds) >= _BUILDS_AT_HAND:
             oldest = builds.pop(next(iter(builds)))
             if isinstance(oldest, Command):
@@ -85,39 +94,70 @@ def build(sandbox: Sandbox, program: Program, *, sanitized: bool = False) -> Com
     return built
 
 
-def _check_compiler(sandbox: Sandbox, program: Program, error: CompileError) -> None:
-    """A compiler that can build nothing must not count against the program."""
-    language = LANGUAGES[program.language]
-    if program.code == language.empty:
-        raise CannotRun(
-            f"{language.tool} cannot build even an empty program ({first_error(str(error))}); "
-            f"on Debian or Ubuntu it needs the packages {language.packages}"
-        )
-    build(sandbox, Program(language.empty, language.name))
+def try_language(sandbox: Sandbox, name: str) -> bool:
+    """Build and run a program that does nothing: tools that cannot must not count against another.
+
+    Raises CannotRun. False if they start, and refuse an empty file, which is all that we have.
+    """
+    workshop, language = _workshops.setdefault(sandbox, _Workshop()), LANGUAGES[name]
+    if not language.run:
+        return True
+    step, said = _empty_programs_fault(sandbox, language)
+    if step and (language.empty is not None or _LACK.search(said)):
+        remedy = f"on Debian or Ubuntu it needs the packages {language.packages}"
+        if language.origin:
+            remedy = f"check `build`, `run`, `readable` and `empty` in {language.origin}"
+        raise CannotRun(f"{language.tool} cannot {step} even an empty program ({said}); {remedy}")
+    workshop.proven.add(name)
+    return not step
+
+
+def _empty_programs_fault(sandbox: Sandbox, language: Language) -> tuple[str, str]:
+    """The step that fails, and its words; or nothing."""
+    try:
+        command = _build(sandbox, Program(language.empty or "", language.name), sanitized=False)
+    except CompileError as error:
+        lacks = filter(_LACK.search, str(error).split("\n"))
+        return "build", next(lacks, first_error(str(error)))[:300]
+    limits = Limits(reserved_mb=_RESERVED_MB)
+    words = filled(command.words, memory=str(limits.memory_mb))
+    run = run_command(sandbox, replace(command, words=words), "", limits)
+    shutil.rmtree(command.build)
+    if not run.ending.exit_code:
+        return "", ""
+    lacks = filter(_LACK.search, run.stderr.split("\n"))
+    return "run", next(lacks, last_line(run.stderr) or f"it {run.ending.describe()}")[:300]
 
 
 def _build(sandbox: Sandbox, program: Program, sanitized: bool) -> Command:
     language, tools = LANGUAGES[program.language], toolchains.toolchain(program.language)
     source, main = language.layout(program.code)
-    names = {"tool": tools.tool, "home": tools.home, "source": source, "main": main}
-
-    def filled(words: Sequence[str]) -> list[str]:
-        return [word.format(memory="{memory}", **names) for word in words]
-
-    flags = (*language.sanitized, *tools.static_sanitizers) if sanitized else tools.linking
-    files = {source: program.code, **language.beside}
-    archive = compiled(sandbox, tools, filled((*language.build, *flags)), files)
-    words = filled(language.run)
-    is_native = words == ["./program"]
+    names = {"source": source, "output": OUTPUT, "main": main}
+    texts = {source: program.code, **language.beside}
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    if language.build:
+        words = [*tools.build.words, *tools.linking]
+        if sanitized:
+            words = [word for word in tools.build.words if word not in _NOT_WITH_SANITIZERS]
+            words += [*language.sanitized, *tools.static_sanitizers]
+        stage = replace(tools.build, words=tuple(filled(words, **names)))
+        archive = compiled(sandbox, tools.version, stage, texts)
+        files = {name: archive.read(name) for name in archive.namelist()}
+        if sanitized and not any(b"__asan_" in files[name] for name in files.keys() - texts):
+            raise CompileError(f"{language.tool} ignores the sanitizers' flags")
+    words = filled(tools.run.words, **names)
+    is_native = words == [OUTPUT]
     if is_native and os.statvfs(sandbox.scratch).f_flag & getattr(os, "ST_NOEXEC", 0):
         raise CannotRun(f"no program may run in {tempfile.gettempdir()}; set TMPDIR elsewhere")
     folder = tempfile.mkdtemp(dir=sandbox.scratch)
-    needed = ["program"] if is_native else archive.namelist()
+    needed = [name for name in files if not (is_native and name in texts)]
     for name in needed:
-        os.chmod(archive.extract(name, folder), 0o555)
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(files[name])
+        path.chmod(0o555)
     server = _native_server(sandbox) if is_native else ""
-    policy = Policy(tools.readable, executes=True, native_server=server)
-    return Command(words, tools.environment | _SANITIZER_OPTIONS, policy, folder, needed)
+    policy = Policy(tools.run.readable, executes=True, native_server=server)
+    return Command(words, tools.run.environment | _SANITIZER_OPTIONS, policy, folder, needed)
 
 
 def _native_server(sandbox: Sandbox) -> str:
@@ -125,11 +165,11 @@ def _native_server(sandbox: Sandbox) -> str:
     workshop = _workshops[sandbox]
     if workshop.native_server is None:
         workshop.native_server = ""
-        if sys.platform == "linux" and not toolchains.missing("c"):
-            tools = toolchains.toolchain("c")
-            words = [tools.tool, "-O2", "server.c", "-o", "server", *tools.linking]
+        if sys.platform == "linux" and toolchains.on_path("gcc"):
+            tools, files = toolchains.for_our_own_c(), {"server.c": _SERVER_SOURCE.read_text()}
+            words = (tools.build.words[0], "-O2", "server.c", "-o", "server", *tools.linking)
             with contextlib.suppress(CompileError):
-                archive = compiled(sandbox, tools, words, {"server.c": _SERVER_SOURCE.read_text()})
+                archive = compiled(sandbox, tools.version, replace(tools.build, words=words), files)
                 workshop.native_server = archive.extract("server", sandbox.scratch)
                 os.chmod(workshop.native_server, 0o555)
     return workshop.native_server

@@ -9,6 +9,7 @@ import traceback
 from typing import BinaryIO, NoReturn
 
 from solidcoder.core.errors import CannotRun, SandboxError, SolidcoderError
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.execution.sandbox.selftest import open_sandbox
 
 
@@ -39,6 +40,7 @@ def main() -> None:
     threading.Thread(target=follow_the_pool, daemon=True).start()
     try:
         _reply(results, sandbox.scratch)
+        LANGUAGES.adopt(pickle.load(jobs))
         while True:
             job, arguments = pickle.load(jobs)
             try:

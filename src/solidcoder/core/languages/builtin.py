@@ -1,37 +1,9 @@
-"""The languages that a stdin program may be written in, and how each is built and run."""
+"""The languages that need no setting up."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
 
-from solidcoder.core.errors import InputError
+from solidcoder.core.languages.language import Language
 from solidcoder.core.program import PYTHON
-
-
-@dataclass(frozen=True)
-class Language:
-    """In a command, `{home}` is the toolchain's folder, `{source}` the program's file, `{main}`
-    what `entry` names, and `{memory}` the limit in MB."""
-
-    name: str
-    title: str  # as a prompt names it
-    suffixes: tuple[str, ...]
-    aliases: tuple[str, ...] = ()  # in flags, samples files and code fences
-    tool: str = ""  # what must be on the PATH
-    packages: str = ""  # Debian's
-    ask_home: tuple[str, ...] = ()  # arguments that make the tool name its folder, past any shim
-    build: tuple[str, ...] = ()
-    run: tuple[str, ...] = ("./program",)
-    empty: str = ""  # a program that does nothing, to tell a broken compiler from broken code
-    beside: dict[str, str] = field(default_factory=dict)  # files of ours that it runs with
-    linking: dict[str, tuple[str, ...]] = field(default_factory=dict)  # on Linux: flag, libraries
-    sanitized: tuple[str, ...] = ()  # flags for a second build that checks itself as it runs
-    entry: Callable[[str], tuple[str, str]] | None = None  # the file and the entry point
-    starts_in: float = 0.0  # CPU seconds, roughly
-    out_of_memory: str = "std::bad_alloc"  # on stderr
-
-    def layout(self, code: str) -> tuple[str, str]:
-        return self.entry(code) if self.entry else (f"solution{self.suffixes[0]}", "")
 
 
 def _java_entry(code: str) -> tuple[str, str]:
@@ -57,7 +29,7 @@ def _node_entry(code: str) -> tuple[str, str]:
     return "solution.mjs" if is_module else "solution.js", ""
 
 
-_GCC = ("-O2", "-DONLINE_JUDGE", "-pthread", "-w", "-fmax-errors=3", "{source}", "-o", "program")
+_GCC = ("-O2", "-DONLINE_JUDGE", "-pthread", "-w", "-fmax-errors=3", "{source}", "-o", "{output}")
 _SANITIZERS: tuple[str, ...] = (
     "-O1",
     "-g1",
@@ -73,15 +45,14 @@ require("module").syncBuiltinESMExports();
 """
 
 _ALL = (
-    Language(PYTHON, "Python 3", (".py",), ("py", "python3", "py3", "pypy", "pypy3")),
+    Language(PYTHON, "Python 3", (".py",), ("py", "python3", "py3"), run=()),
     Language(
         "cpp",
         "C++20",
         (".cpp", ".cc", ".cxx", ".c++"),
         ("c++", "cc", "cxx", "g++"),
-        tool="g++",
         packages="g++",
-        build=("{tool}", "-std=gnu++20", *_GCC),
+        build=("g++", "-std=gnu++20", *_GCC),
         empty="#include <iostream>\nint main() {}",
         linking={"-static": ("libc.a", "libstdc++.a")},
         sanitized=(*_SANITIZERS, "-D_GLIBCXX_ASSERTIONS"),
@@ -91,9 +62,8 @@ _ALL = (
         "C17",
         (".c",),
         ("gcc",),
-        tool="gcc",
         packages="gcc libc6-dev",
-        build=("{tool}", "-std=gnu17", *_GCC, "-lm"),
+        build=("gcc", "-std=gnu17", *_GCC, "-lm"),
         empty="#include <stdio.h>\nint main() {}",
         linking={"-static": ("libc.a", "libm.a")},
         sanitized=_SANITIZERS,
@@ -102,18 +72,17 @@ _ALL = (
         "java",
         "Java 17",
         (".java",),
-        tool="javac",
         packages="default-jdk-headless",
         ask_home=("-J-XshowSettings:properties", "-J-version"),
         build=(
-            "{home}/bin/javac",
+            "javac",
             *(f"-J{flag}" for flag in (*_JVM, "-XX:TieredStopAtLevel=1", "-Xmx1g")),
             *("-proc:none", "-nowarn", "-encoding", "UTF-8", "-Xmaxerrs", "3", "-d", "."),
             "{source}",
         ),
         run=(
             *(
-                "{home}/bin/java",
+                "java",
                 *_JVM,
                 "-Xmx{memory}m",
                 "-Xms32m",
@@ -123,7 +92,7 @@ _ALL = (
             ),
             *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-cp", ".", "{main}"),
         ),
-        empty="class Main {}",
+        empty="class Main { public static void main(String[] arguments) {} }",
         entry=_java_entry,
         starts_in=0.2,
         out_of_memory="java.lang.OutOfMemoryError",
@@ -133,16 +102,16 @@ _ALL = (
         "JavaScript (Node.js)",
         (".js", ".mjs", ".cjs"),
         ("js", "node", "nodejs", "node.js"),
-        tool="node",
         packages="nodejs",
         ask_home=("-p", "path.resolve(process.execPath, '../..')"),
-        build=("{home}/bin/node", "--check", "{source}"),
+        build=("node", "--check", "{source}"),
         run=(
-            *("{home}/bin/node", "--max-old-space-size={memory}", "--stack-size=200000"),
+            *("node", "--max-old-space-size={memory}", "--stack-size=200000"),
             *("--require", "./stdin.cjs", "{source}"),
         ),
         beside={"stdin.cjs": _NODE_STDIN},
         entry=_node_entry,
+        empty="",
         starts_in=0.1,
         out_of_memory="JavaScript heap out of memory",
     ),
@@ -151,33 +120,48 @@ _ALL = (
         "Rust 2021",
         (".rs",),
         ("rs",),
-        tool="rustc",
         packages="rustc",
         ask_home=("--print", "sysroot"),
         build=(
-            *("{home}/bin/rustc", "--edition=2021", "-O", "-Awarnings", "-Cstrip=symbols"),
-            *("{source}", "-o", "program"),
+            *("rustc", "--edition=2021", "-O", "-Awarnings", "-Cstrip=symbols"),
+            *("{source}", "-o", "{output}"),
         ),
         empty="fn main() {}",
         linking={"-Clink-arg=-fuse-ld=bfd": ()},  # Rust's own linker needs /proc
         out_of_memory="memory allocation of",
     ),
+    Language(
+        "go",
+        "Go",
+        (".go",),
+        ("golang",),
+        packages="golang-go",
+        ask_home=("env", "GOROOT"),
+        build=("go", "build", "-ldflags=-s -w", "-o", "{output}", "{source}"),
+        empty="package main\nfunc main() {}",
+        environment={
+            "GOROOT": "{home}",
+            "GOENV": "off",
+            "GOPROXY": "off",
+            "GOTOOLCHAIN": "local",
+            "CGO_ENABLED": "0",
+            "GOMAXPROCS": "2",  # the CPU time of a thread for each core would count against it
+        },
+        out_of_memory="runtime: out of memory",
+    ),
+    Language(
+        "pypy",
+        "Python 3 (PyPy)",
+        (".pypy", ".py"),
+        ("pypy3", "python", "python3", "py"),
+        packages="pypy3",
+        ask_home=("-I", "-S", "-c", "import sys; print(sys.base_prefix)"),
+        run=("pypy3", "{source}"),
+        empty="",
+        # PyPy would size its nursery by the processor's cache, which it cannot look up here.
+        environment={"PYPY_GC_NURSERY": "4MB", "PYTHONHASHSEED": "0"},
+        starts_in=0.1,
+        out_of_memory="MemoryError",
+    ),
 )
-LANGUAGES = {language.name: language for language in _ALL}
-
-
-def find(label: str) -> Language | None:
-    """By any usual name, with or without a version: `C++17`, `GNU C11`, `PyPy 3-64`, `Java 8`."""
-    bare = re.sub(r"^(?:gnu|ms) |[ \d.-]*(?:\(.*\))?$", "", label.strip().lower()[:50])
-    return next((each for each in _ALL if bare in (each.name, *each.aliases)), None)
-
-
-def named(label: str) -> Language:
-    if language := find(label):
-        return language
-    raise InputError(f"There is no language {label!r}; choose from {', '.join(LANGUAGES)}.")
-
-
-def of_suffix(suffix: str) -> Language | None:
-    wanted = ".cpp" if suffix == ".C" else suffix.lower()
-    return next((language for language in _ALL if wanted in language.suffixes), None)
+BUILT_IN = {language.name: language for language in _ALL}
