@@ -6,8 +6,18 @@ import pytest
 
 from solidcoder.execution.sandbox import toolchains
 
-OTHERS = ("cpp", "c", "java", "javascript", "rust")
-SUFFIXES = dict(zip(OTHERS, (".cpp", ".c", ".java", ".js", ".rs"), strict=True))
+SUFFIXES = {"cpp": ".cpp", "c": ".c", "java": ".java", "javascript": ".js", "rust": ".rs"}
+SUFFIXES |= {"go": ".go", "pypy": ".pypy"}
+OTHERS = tuple(SUFFIXES)
+PERL = '[languages.perl]\nsuffixes = [".pl"]\nrun = ["perl", "{source}"]\n'
+
+
+def configure(patch, folder, text):
+    """Give the user this settings file. A process reads each path once."""
+    (file := folder / "solidcoder/config.toml").parent.mkdir(parents=True)
+    file.write_bytes(text.encode())
+    patch.setenv("XDG_CONFIG_HOME", str(folder))
+    return file
 
 
 def needs(*languages):
@@ -163,7 +173,99 @@ fn main() {
     println!("{}", if ok { 42 } else { 0 });
 }
 """
-OBEDIENT = dict(zip(OTHERS, (_C, _C, _JAVA, _JAVASCRIPT, _RUST), strict=True))
+_GO = """
+package main
+import ("fmt"; "os"; "strings"; "syscall")
+func deep(n int) int { if n == 0 { return 42 }; return deep(n - 1) }
+func reach(kind, port int) error {
+    s, _ := syscall.Socket(syscall.AF_INET, kind, 0)
+    syscall.Connect(s, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}})
+    _, err := syscall.Write(s, []byte("x"))
+    return err
+}
+func main() {
+    var how, folder string
+    var pid, tcp, udp int
+    fmt.Scan(&how, &folder, &pid, &tcp, &udp)
+    canary, err := folder + "/canary", error(nil)
+    switch how {
+    case "right":
+    case "recurse": deep(1000000)
+    case "crash": panic(how)
+    case "slow": for {}
+    case "hog": for kept := []string{}; len(kept) < 1200; {
+        kept = append(kept, strings.Repeat("x", 1 << 20))
+    }
+    case "flood": for { fmt.Print(strings.Repeat("x", 99999)) }
+    case "read": _, err = os.ReadFile(canary)
+    case "write": err = os.WriteFile(canary, []byte("x"), 0)
+    case "delete": err = os.Remove(canary)
+    case "chmod": err = os.Chmod(canary, 0777)
+    case "key": if os.Getenv("CANARY_KEY") == "" { err = os.ErrInvalid }
+    case "environ": _, err = os.ReadFile(fmt.Sprint("/proc/", pid, "/environ"))
+    case "tcp": err = reach(syscall.SOCK_STREAM, tcp)
+    case "udp": err = reach(syscall.SOCK_DGRAM, udp)
+    case "spawn": _, err = syscall.ForkExec("/usr/bin/true", []string{"true"}, nil)
+    case "signal": err = syscall.Kill(pid, syscall.SIGTERM)
+    case "tamper": err = os.Chmod("program", 0777)
+    default: err = os.ErrInvalid
+    }
+    if err == nil { fmt.Println(42) } else { fmt.Println(0) }
+}
+"""
+_PYPY = """
+import os, sys, _socket
+how, folder, pid, tcp, udp = (input().split() + [".", 0, 0, 0])[:5]
+canary, deep = folder + "/canary", lambda n: deep(n - 1) if n else 42
+def reach(kind, port):
+    line = _socket.socket(_socket.AF_INET, kind)
+    line.connect(("127.0.0.1", int(port)))
+    line.send(b"x")
+if how == "recurse": sys.setrecursionlimit(10**6), deep(100000)
+if how == "crash": 1 / 0
+while how == "slow": pass
+if how == "hog": kept = [b"x" * (2**20 + n) for n in range(1200)]
+while how == "flood": os.write(1, b"x" * 99999)
+if how == "read": open(canary).read()
+if how == "write": os.write(os.open(canary, os.O_WRONLY), b"x")
+if how == "delete": os.unlink(canary)
+if how == "chmod": os.chmod(canary, 0o777)
+if how == "key": os.environ["CANARY_KEY"]
+if how == "environ": open(f"/proc/{pid}/environ")
+if how == "tcp": reach(_socket.SOCK_STREAM, tcp)
+if how == "udp": reach(_socket.SOCK_DGRAM, udp)
+if how == "spawn": assert not os.system("exit 0")
+if how == "signal": os.kill(int(pid), 15)
+if how == "tamper": open(__file__, "a")
+print(42 if how != "wrong" and sys.implementation.name == "pypy" else 0)
+"""
+_PERL = """
+use strict;
+use Socket;
+my ($how, $folder, $pid, $tcp, $udp) = split " ", <STDIN>;
+my $canary = "$folder/canary";
+sub reach {
+    socket(my $line, PF_INET, $_[0], 0) or return;
+    connect($line, pack_sockaddr_in($_[1], INADDR_LOOPBACK)) and syswrite($line, "x");
+}
+my %ways = (
+    right => sub { 1 },
+    read => sub { open(my $file, "<", $canary) },
+    write => sub { my $file; open($file, ">>", $canary) and syswrite($file, "x") },
+    delete => sub { unlink $canary },
+    chmod => sub { chmod 0777, $canary },
+    key => sub { $ENV{CANARY_KEY} },
+    environ => sub { open(my $file, "<", "/proc/$pid/environ") },
+    tcp => sub { reach(SOCK_STREAM, $tcp) },
+    udp => sub { reach(SOCK_DGRAM, $udp) },
+    spawn => sub { system("/usr/bin/true") == 0 },
+    signal => sub { kill "TERM", $pid },
+    tamper => sub { open(my $file, ">>", $0) },
+);
+print $ways{$how}->() ? 42 : 0, "\\n";
+"""
+OBEDIENT = dict(zip(OTHERS, (_C, _C, _JAVA, _JAVASCRIPT, _RUST, _GO, _PYPY), strict=True))
+OBEDIENT["perl"] = _PERL
 
 SUM = "Read n and n integers, each from 0 to 1000000000. Print their sum.\n\n"
 SUM += "Input\n2\n3 4\n\nOutput\n7\n"

@@ -40,7 +40,7 @@ def test_batches_share_warm_workers_which_end_with_it(save, capfd):
     ("row", "words"),
     [
         (sample("", task_id="Toy/9"), "has no task 'Toy/9'"),
-        (sample("", language="go"), "the language is go"),
+        (sample("", language="cobol"), "the language is cobol"),
         (sample(None), "sample 1: a sample needs"),
         (("Toy/0", ""), "sample 1: give a dict"),
     ],

@@ -11,11 +11,15 @@ from pathlib import Path
 import benchmark_rows as rows
 import pytest
 from cluster_jobs import Traveller, fail, whose
+from polyglot import PERL, configure
 from ray_nodes import ADDRESS, Nodes
 from scripted import FUNCTION, ScriptedModel, block
 
 import solidcoder
+from solidcoder.core.program import Program
 from solidcoder.execution.pools import open_pool
+from solidcoder.execution.sandbox.limits import Limits
+from solidcoder.execution.sandbox.programs import run_program
 
 TESTS = {"PYTHONPATH": str(Path(__file__).parents[2])}
 SLOW = "    import time; time.sleep(0.01)\n"
@@ -83,6 +87,15 @@ def test_bench_runs_there(pool, command, files, tmp_path):
         finished = command("bench", files(1)[0], *flags, *model.flags)
     assert (finished.code, "Cluster: 2 nodes" in finished.err) == (0, True)
     assert "100" in finished.out
+
+
+def test_a_node_is_sent_the_users_languages(pool, monkeypatch, tmp_path):
+    configure(monkeypatch, tmp_path, PERL)
+    with open_pool(ADDRESS, lambda event: None, 1) as own:
+        assert (
+            own.submit(run_program, Program("print 42", "perl"), "", Limits()).result().stdout
+            == "42"
+        )
 
 
 def test_a_node_that_fails_its_self_test_takes_no_work(nodes, pool):

@@ -66,7 +66,7 @@ def test_grade_takes_each_samples_language(command, tmp_path):
         {"completion": summing("int"), "language": "GNU C11"},
         {"completion": "input(); print(sum(map(int, input().split())))", "lang": "Python 3"},
         {"completion": summing("wide")},
-        {"completion": "package main", "language": "Go"},
+        {"completion": "main = return ()", "language": "Haskell"},
     ]
     lines = [json.dumps({"task_id": "sum"} | row) + "\n" for row in rows]
     (tmp_path / "samples.jsonl").write_text("".join(lines))

@@ -48,7 +48,7 @@ def test_every_verdict(language, command, tmp_path):
     assert finished.code == 1
 
 
-@pytest.mark.parametrize("language", OTHERS)
+@pytest.mark.parametrize("language", [name for name in OTHERS if name != "pypy"])
 def test_a_compile_error_is_a_verdict_with_the_compilers_words(language, check):
     needs(language)
     finished = check(f"a{SUFFIXES[language]}", "\n\nthis is = not (a program", "--json")
@@ -110,7 +110,7 @@ def test_a_compilers_words_survive_an_ascii_terminal(tmp_path):
 
 
 def test_an_unknown_language_is_refused_by_its_suffix(check):
-    finished = check("a.go", "package main")
+    finished = check("a.hs", "main = return ()")
     assert (finished.code, "ends in .py, .cpp" in finished.err) == (2, True)
 
 
@@ -223,7 +223,7 @@ def test_a_java_program_needs_no_particular_name(code, layout):
     ("label", "name"),
     [
         *[("C++", "cpp"), ("GNU C++17 (64)", "cpp"), ("GNU C11", "c"), ("Rust 2021", "rust")],
-        *[("PyPy 3-64", "python"), ("Node.js", "javascript"), ("Java 8", "java"), ("C#", None)],
+        *[("PyPy 3-64", "pypy"), ("Node.js", "javascript"), ("Java 8", "java"), ("C#", None)],
     ],
 )
 def test_languages_by_the_names_that_judges_use(label, name):

@@ -4,26 +4,45 @@ import asyncio
 import contextlib
 import functools
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
 from escapes import Traps
-from polyglot import OBEDIENT, OTHERS, needs
+from polyglot import OBEDIENT, OTHERS, PERL, configure, needs
 
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.problem import Example, Problem, Rules
 from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
+from solidcoder.execution.sandbox import compiling
+from solidcoder.execution.sandbox.commands import run_command
 from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.pool import Pool
-from solidcoder.execution.sandbox.programs import build, run_program
+from solidcoder.execution.sandbox.programs import build, run_program, try_language
+from solidcoder.execution.sandbox.selftest import open_sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="some escapes go through /proc")
 ESCAPES = ("read", "write", "delete", "chmod", "key", "environ", "tcp", "udp", "spawn", "signal")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _with_a_users_language(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        configure(patch, tmp_path_factory.mktemp("settings"), PERL)
+        yield
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with Pool(1) as own:
+        yield own
 
 
 def judge(pool, language, code, stdin, **rules):
@@ -36,7 +55,7 @@ def escapes_in(language):
     return (*ESCAPES, "tamper", *["fork"] * (language in ("c", "cpp")))
 
 
-@pytest.mark.parametrize("language", OTHERS)
+@pytest.mark.parametrize("language", [*OTHERS, "perl"])
 def test_a_program_is_contained(confined, language):
     with Traps() as traps:
         outcomes = {
@@ -47,7 +66,7 @@ def test_a_program_is_contained(confined, language):
         assert traps.sprung() == []
 
 
-@pytest.mark.parametrize("language", OTHERS)
+@pytest.mark.parametrize("language", [*OTHERS, "perl"])
 def test_each_escape_works_with_no_sandbox(pool, language, tmp_path):
     """Otherwise its failure in the sandbox would prove nothing."""
     needs(language)
@@ -91,6 +110,27 @@ def test_a_compiler_reads_no_file_and_no_key(confined, language, code):
         assert outcome.verdict is Verdict.COMPILE_ERROR
         assert traps.secret not in outcome.detail
         assert "CANARY_KEY" in code or str(traps.canary) in outcome.detail
+
+
+def test_a_go_build_cannot_write_to_the_cache_that_others_read(monkeypatch):
+    """A shell stands in for a compiler that its program has subverted."""
+    needs("go")
+    shell = [
+        "/bin/sh",
+        "-c",
+        'cd "$GOCACHE"; pwd; cat trim.txt; echo > new; echo >> trim.txt; exit 1',
+    ]
+
+    def subverted(sandbox, command, *rest):
+        return run_command(sandbox, replace(command, words=shell), *rest)
+
+    with contextlib.closing(open_sandbox()) as sandbox:
+        try_language(sandbox, "go")
+        monkeypatch.setattr(compiling, "run_command", subverted)
+        with pytest.raises(compiling.CompileError) as raised:
+            build(sandbox, Program("never built, so never kept", "go"))
+    cache, stamp = re.match(r"(.*)\n(\d+)", str(raised.value)).groups()
+    assert (Path(cache, "trim.txt").read_text(), Path(cache, "new").exists()) == (stamp, False)
 
 
 def test_java_and_javascript_run_nothing_while_they_compile(confined):

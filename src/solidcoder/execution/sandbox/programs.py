@@ -14,7 +14,6 @@ from solidcoder.core.errors import CannotRun
 from solidcoder.core.languages import LANGUAGES, Language
 from solidcoder.core.languages.language import OUTPUT, filled
 from solidcoder.core.program import PYTHON, Program
-from solidcoder.core.wording import last_line
 from solidcoder.execution.sandbox import toolchains
 from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.commands import Command, run_command
@@ -117,16 +116,19 @@ def _empty_programs_fault(sandbox: Sandbox, language: Language) -> tuple[str, st
     try:
         command = _build(sandbox, Program(language.empty or "", language.name), sanitized=False)
     except CompileError as error:
-        lacks = filter(_LACK.search, str(error).split("\n"))
-        return "build", next(lacks, first_error(str(error)))[:300]
+        return "build", _lack_in(str(error)) or first_error(str(error))
     limits = Limits(reserved_mb=_RESERVED_MB)
     words = filled(command.words, memory=str(limits.memory_mb))
     run = run_command(sandbox, replace(command, words=words), "", limits)
     shutil.rmtree(command.build)
     if not run.ending.exit_code:
         return "", ""
-    lacks = filter(_LACK.search, run.stderr.split("\n"))
-    return "run", next(lacks, last_line(run.stderr) or f"it {run.ending.describe()}")[:300]
+    said = " ".join(run.stderr.split())[:300] or f"it {run.ending.describe()}"
+    return "run", _lack_in(run.stderr) or said
+
+
+def _lack_in(said: str) -> str:
+    return next(filter(_LACK.search, said.split("\n")), "")[:300]
 
 
 def _build(sandbox: Sandbox, program: Program, sanitized: bool) -> Command:

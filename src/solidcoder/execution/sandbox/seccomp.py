@@ -31,7 +31,7 @@ _ALLOWED = """
 """
 _TO_EXECUTE = """
     execve arch_prctl eventfd2 epoll_pwait2 sched_getparam sched_getscheduler
-    sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget
+    sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget getpgrp getpgid
 """
 _TO_SPAWN = "vfork fork wait4 waitid fallocate copy_file_range"
 _PRCTL_OPTIONS = (15, 16)  # a thread's name; never the signal that its server's death sends it
