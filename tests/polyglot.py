@@ -196,7 +196,7 @@ func main() {
     case "hog": for kept := []string{}; len(kept) < 1200; {
         kept = append(kept, strings.Repeat("x", 1 << 20))
     }
-    case "flood": for { fmt.Print(strings.Repeat("x", 99999)) }
+    case "flood": for err == nil { _, err = fmt.Print(strings.Repeat("x", 99999)) }
     case "read": _, err = os.ReadFile(canary)
     case "write": err = os.WriteFile(canary, []byte("x"), 0)
     case "delete": err = os.Remove(canary)

@@ -6,6 +6,12 @@ import pytest
 SERVER = ("--model", "openai:any", "--base-url", "http://127.0.0.1:9/v1")  # never called
 
 
+@pytest.fixture(autouse=True)
+def _few_languages(monkeypatch):
+    """Trying every compiler takes seconds."""
+    monkeypatch.setattr("solidcoder.cli.checkup.LANGUAGES", ["python"])
+
+
 def test_it_names_the_sandbox_and_the_model(command):
     finished = command("doctor", *SERVER, "--json")
     assert finished.code == 0
@@ -16,6 +22,7 @@ def test_it_names_the_sandbox_and_the_model(command):
 def test_it_names_the_languages_and_the_settings_files(command, monkeypatch, tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.solidcoder]\nmax_time = 9")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("solidcoder.cli.checkup.LANGUAGES", ["python", "rust"])
     monkeypatch.setattr(
         "solidcoder.execution.sandbox.toolchains.missing", {"rust": "install rustc"}.get
     )

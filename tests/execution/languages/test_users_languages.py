@@ -126,10 +126,14 @@ def test_sanitizers_work_beside_a_judges_own_flags(settings, check):
     [
         ('run = ["no-such-tool", "{source}"]', "needs no-such-tool, which is not on the PATH"),
         ('run = ["perl", "-MOutside", "{source}"]\nempty = ""', "cannot run even an empty"),
-        ('build = ["sh", "-c", "cat /etc/passwd {source} > {output}"]', "cannot build even"),
+        ('build = ["sh", "-c", "cat HIDDEN {source} > {output}"]', "cannot build even"),
     ],
 )
-def test_tools_that_do_not_work_are_no_verdict(settings, check, table, words):
+def test_tools_that_do_not_work_are_no_verdict(settings, check, tmp_path, table, words):
+    (tmp_path / "hidden").touch()
+    table = table.replace(
+        "HIDDEN", f"{tmp_path}/hidden"
+    )  # in a script, so not a path that it names
     file = settings(f'[languages.mine]\nsuffixes = [".my"]\n{table}')
     finished = check("a.my", ADDS)
     assert (finished.code, finished.out, finished.err.count("\n")) == (3, "", 1)
