@@ -175,7 +175,7 @@ fn main() {
 """
 _GO = """
 package main
-import ("fmt"; "os"; "strings"; "syscall")
+import ("fmt"; "os"; "strings"; "syscall"; _ "hash/adler32")  // which the cache does not hold
 func deep(n int) int { if n == 0 { return 42 }; return deep(n - 1) }
 func reach(kind, port int) error {
     s, _ := syscall.Socket(syscall.AF_INET, kind, 0)

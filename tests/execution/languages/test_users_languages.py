@@ -125,6 +125,7 @@ def test_sanitizers_work_beside_a_judges_own_flags(settings, check):
     ("table", "words"),
     [
         ('run = ["no-such-tool", "{source}"]', "needs no-such-tool, which is not on the PATH"),
+        ('build = ["gcc", "-I", "HIDDEN/x", "{source}", "-o{output}"]', "x, which does not exist"),
         ('run = ["perl", "-MOutside", "{source}"]\nempty = ""', "cannot run even an empty"),
         ('build = ["sh", "-c", "cat HIDDEN {source} > {output}"]', "cannot build even"),
     ],
@@ -176,6 +177,7 @@ def test_a_project_chooses_no_command(settings, command, check, tmp_path):
         ('[languages.c]\nbuild = ["./cc", "{source}"]', "languages.c.build: must start with"),
         ('[languages.c]\nreadable = ["lib"]', "languages.c.readable: must be whole paths"),
         ('[languages.c]\nreadable = ["/"]', "languages.c.readable: / would let programs read"),
+        (c_with("-Ilib"), "languages.c.build: must give the whole path of lib"),
         (c_with("-I~"), "would let programs read your home folder"),
         ("[languages.c", "is not valid TOML"),
     ],

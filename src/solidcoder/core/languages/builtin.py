@@ -145,6 +145,7 @@ _ALL = (
             "GOPROXY": "off",
             "GOTOOLCHAIN": "local",
             "CGO_ENABLED": "0",
+            "GODEBUG": "goindex=0",  # a package whose index it cannot write is "not in std"
             "GOMAXPROCS": "2",  # the CPU time of a thread for each core would count against it
         },
         out_of_memory="runtime: out of memory",

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from solidcoder.core.caches import cache_folder
@@ -12,11 +12,17 @@ from solidcoder.core.errors import InputError
 
 # A whole word, or what follows `-I`, `--flag=`, `@`, or the colon or comma of a list.
 _PATH = re.compile(r"(^|^-[A-Za-z]+|[=:,@])(~(?=/|$)[^:,]*|/(?!/)[^:,]*)")
+_INCLUDE = re.compile(r"(?:^|\0)-(?:I|isystem|iquote)\0?([^\0]+)")
 
 
 def expanded(word: str) -> str:
     """With `~` written out, since no shell will."""
     return _PATH.sub(lambda found: found[1] + os.path.expanduser(found[2]), word)
+
+
+def include_folders(words: Sequence[str]) -> list[str]:
+    """But for `.`, whose headers are written into the program."""
+    return [path for path in _INCLUDE.findall("\0".join(words)) if path not in (".", "./")]
 
 
 def named_in(words: Iterable[str]) -> list[str]:

@@ -115,7 +115,7 @@ def _with_another_tool(language: Language, base: Language) -> Language:
 
 
 def _check_commands(language: Language, given: dict[str, Any]) -> None:
-    if not language.run and not language.build:  # our own Python
+    if not (language.run or language.build or language.readable):  # our own Python
         return
     if not language.run or (not language.build and language.run == Language.run):
         raise InputError('run: is missing; give such as ["perl", "{source}"].')
@@ -158,6 +158,13 @@ def _command(value: object) -> tuple[str, ...]:
     return words
 
 
+def _build(value: object) -> tuple[str, ...]:
+    for folder in paths.include_folders(words := _command(value)):
+        if not folder.startswith(("/", "~")):
+            raise InputError(f"must give the whole path of {folder:.80}, such as ~/ac-library.")
+    return words
+
+
 def _run(value: object) -> tuple[str, ...]:
     if not (words := _command(value)):
         raise InputError('is empty; give such as ["perl", "{source}"].')
@@ -180,7 +187,7 @@ def _text(value: object) -> str:
 
 _KEYS: dict[str, Callable[[object], object]] = {
     "suffixes": _suffixes,
-    "build": _command,
+    "build": _build,
     "run": _run,
     "readable": _readable,
     "empty": _text,

@@ -62,10 +62,10 @@ def _key(*parts: object) -> str:
 
 
 def _with_go_cache(builds: Path, version: str, stage: Stage, source: str) -> Stage:
-    cache = builds.absolute() / f"go-{_key(version, stage.words)}"
+    cache = builds.absolute() / f"go-{_key(version, stage.words, stage.environment)}"
     environment = stage.environment | {"GOCACHE": str(cache)}
-    go_cache.prepare(cache, stage.words, source, environment)
-    return replace(stage, readable=(*stage.readable, str(cache)), environment=environment)
+    readable = go_cache.prepare(cache, stage.words, source, environment)
+    return replace(stage, readable=stage.readable + readable, environment=environment)
 
 
 def _compile(sandbox: Sandbox, stage: Stage, setting: Setting) -> bytes:

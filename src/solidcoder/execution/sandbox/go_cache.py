@@ -26,14 +26,20 @@ _FILLING_SECONDS = 600
 _HOUR = 3600
 
 
-def prepare(cache: Path, words: Sequence[str], source: str, environment: Mapping[str, str]) -> None:
-    """`words` build the file `source`. They are the user's own, since flags change the library."""
+def prepare(
+    cache: Path, words: Sequence[str], source: str, environment: Mapping[str, str]
+) -> tuple[str, ...]:
+    """`words` build the file `source`. They are the user's own, since flags change the library.
+
+    Returns what to read. That changes if the cache is deleted, since old rights go with it.
+    """
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "lock"):
-        if not (cache / "filled").exists():
+        if not (mark := next(cache.glob("filled-*"), None)):
             _fill(words, source, environment)
-            (cache / "filled").touch()
+            (mark := cache / f"filled-{time.time_ns()}").touch()
         _put_off_trimming(cache / "trim.txt")
+    return str(cache), str(mark)
 
 
 def _fill(words: Sequence[str], source: str, environment: Mapping[str, str]) -> None:

@@ -52,15 +52,18 @@ class Toolchain:
 def missing(name: str) -> str | None:
     """What to install, if the language cannot be used here."""
     language = LANGUAGES[name]
+    for place in (*paths.include_folders(language.build), *language.readable):
+        if not os.path.exists(os.path.expanduser(place)):
+            return f"{name} needs {place}, which does not exist; see {language.origin}"
     needed = language.tools[:1] if language.ask_home else language.tools
     absent = next((tool for tool in needed if not _located(tool)), None)
     return absent and _lacking(language, absent)
 
 
 def _lacking(language: Language, tool: str) -> str:
-    if not language.packages or tool != language.tool:
+    if language.origin and not (language.packages and tool == language.tool):
         where = "no program" if "/" in tool else "not on the PATH"
-        return f"{language.name} needs {tool}, which is {where}; see {language.origin or 'doctor'}"
+        return f"{language.name} needs {tool}, which is {where}; see {language.origin}"
     how = f"on Debian or Ubuntu, `sudo apt install {language.packages}`"
     if sys.platform == "darwin":
         formula = _HOMEBREW.get(tool)
