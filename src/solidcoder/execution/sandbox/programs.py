@@ -45,8 +45,8 @@ def run_program(
     prelude: str = "",
     watch: str | None = None,
 ) -> Run:
-    """Raises CompileError. `prelude` and `watch` have an effect only on Python."""
-    if program.language == PYTHON and (prelude or watch or not LANGUAGES[PYTHON].run):
+    """Raises CompileError. `prelude` and `watch` have an effect only in our own Python."""
+    if program.language == PYTHON and (prelude or not LANGUAGES[PYTHON].run):
         return run_script(
             sandbox, program.code, stdin, limits, setting, prelude=prelude, watch=watch
         )
