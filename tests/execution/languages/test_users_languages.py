@@ -177,6 +177,7 @@ def test_a_project_chooses_no_command(settings, command, check, tmp_path):
         ('[languages.c]\nbuild = ["./cc", "{source}"]', "languages.c.build: must start with"),
         ('[languages.c]\nreadable = ["lib"]', "languages.c.readable: must be whole paths"),
         ('[languages.c]\nreadable = ["/"]', "languages.c.readable: / would let programs read"),
+        ('[languages.c]\nbuild = []\nrun = ["{source}"]', "languages.c.run: must start with"),
         (c_with("-Ilib"), "languages.c.build: must give the whole path of lib"),
         (c_with("-I~"), "would let programs read your home folder"),
         ("[languages.c", "is not valid TOML"),

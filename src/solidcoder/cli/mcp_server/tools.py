@@ -256,7 +256,7 @@ class Tools:
         problem: Statement,
         language: Annotated[
             str | None,
-            Field(description="For a stdin problem: python, cpp, c, java, javascript or rust."),
+            Field(description=f"For a stdin problem: {', '.join(languages.LANGUAGES)}."),
         ] = None,
         start: Annotated[
             Code | None, Field(description="A program to repair; its file is not changed.")

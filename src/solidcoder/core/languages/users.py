@@ -152,14 +152,16 @@ def _command(value: object) -> tuple[str, ...]:
     start = words[0] if words else ""
     if " " in start and not start.startswith(("/", "~/")):
         raise InputError('must have each word in quotes of its own, such as ["perl", "{source}"].')
-    if "/" in start and not start.startswith(("/", "~/", "{", "./{")):
+    if re.search("[/{]", start) and not re.match(r"~?/[^{]*$|(\./)?\{output\}", start):
         raise InputError(f"must start with a name on the PATH or a whole path, not {start:.80}.")
     paths.named_in(words)
     return words
 
 
 def _build(value: object) -> tuple[str, ...]:
-    for folder in paths.include_folders(words := _command(value)):
+    if "{" in "".join((words := _command(value))[:1]):
+        raise InputError("must start with the compiler.")
+    for folder in paths.include_folders(words):
         if not folder.startswith(("/", "~")):
             raise InputError(f"must give the whole path of {folder:.80}, such as ~/ac-library.")
     return words
