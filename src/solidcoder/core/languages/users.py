@@ -41,8 +41,11 @@ def _tables(file: Path) -> dict[str, object]:
     if not os.path.isfile(file):
         return {}
     try:
-        with file.open(encoding="utf-8-sig") as stream:
-            ours = users_table(tomllib.loads(stream.read(_MOST_BYTES)))
+        with file.open("rb") as stream:
+            data = stream.read(_MOST_BYTES)
+        if b"languages" not in data.lower().replace(b"\0", b""):  # as UTF-16 pads its letters
+            return {}  # its faults are then no business of the Python API's
+        ours = users_table(tomllib.loads(data.decode("utf-8-sig")))
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
