@@ -66,7 +66,11 @@ STRATEGIES = (
 )
 Language = Annotated[
     str | None,
-    option("L", "python (the default), cpp, c, java, javascript or rust.", values=_languages),
+    option(
+        "L",
+        "python (the default), cpp, c, java, javascript, rust, go, pypy, or your own.",
+        values=_languages,
+    ),
 ]
 ModelName = Annotated[
     str | None,

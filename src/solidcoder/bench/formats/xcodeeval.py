@@ -21,7 +21,8 @@ TESTS_FILE = "unittest_db.json"
 _NO_TESTS = Unscored(f"the task has no hidden tests in its row or in a {TESTS_FILE} beside it")
 # ExecEval, the official judge, never reads a problem's own limits.
 _LIMITS = Limits(6, 2048)
-_OTHER_LIMITS = dict.fromkeys(("c", "cpp", "rust"), Limits(2, 2048))
+_OTHER_LIMITS = dict.fromkeys(("c", "cpp", "rust", "go"), Limits(2, 2048))
+_OTHER_LIMITS["pypy"] = Limits(4, 2048)
 
 
 class Tests:

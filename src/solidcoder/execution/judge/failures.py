@@ -12,8 +12,8 @@ from solidcoder.execution.sandbox.limits import Ending, Limits, Overrun
 from solidcoder.execution.sandbox.scripts import Raised
 
 _LEAST_MEMORY_MB = 32  # Python itself takes more than some contests allow
-# As the runtimes of C, Rust, Java and Node word what the system refused.
-_REFUSAL = re.compile(r'(?i)[:("] ?(operation not permitted|permission denied)|AccessDeniedExc')
+# As the runtimes of C, Rust, Java, Node and PyPy word what the system refused.
+_REFUSAL = re.compile(r'(?i)[:("\]] ?(operation not permitted|permission denied)|AccessDeniedExc')
 _VERDICTS = {
     Overrun.CPU: Verdict.TIME_LIMIT,
     Overrun.IDLE: Verdict.TIME_LIMIT,

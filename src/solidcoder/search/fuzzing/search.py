@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from solidcoder.core import stubs
+from solidcoder.core.languages import LANGUAGES
 from solidcoder.core.outcomes import Verdict
 from solidcoder.core.program import PYTHON, Program
 from solidcoder.core.results import Counterexample, Kind, Search, Slowness
@@ -71,7 +72,8 @@ class Hunt:
         self._sanitizing = sanitizers.applies(self._audited.problem)
         self._seen = set(map(hash, self._audited.examples))
         self._unreached = None
-        if program.language == PYTHON:
+        is_watched = self._audited.problem.function or not LANGUAGES[PYTHON].run
+        if program.language == PYTHON and is_watched:
             self._unreached = coverage.lines_of(program.code, self._audited.problem.function)
         self._seconds_left = corpus.seconds or BACKSTOP_SECONDS
         self._number = self._last_fruitful = 0
