@@ -1,32 +1,19 @@
-"""Hidden tests as a training reward: 1 for a reply whose program passes them all, or else 0."""
+"""Each sample's own tests as a training reward, called as TRL and verl would call it."""
 
-import re
+import json
 from pathlib import Path
 
-import solidcoder
+from solidcoder.rewards import CodeReward, code_reward, compute_score
 
-
-def program_in(reply: str) -> str:
-    blocks = re.findall(r"^```\w*\n(.*?)^```", reply, re.DOTALL | re.MULTILINE)
-    return blocks[-1] if blocks else ""
-
-
-def rewards(grader: solidcoder.Grader, task_ids: list[str], replies: list[str]) -> list[float]:
-    samples = [
-        {"task_id": task_id, "solution": program_in(reply)}
-        for task_id, reply in zip(task_ids, replies, strict=True)
-    ]
-    return [float(grade.passed) for grade in grader.grade(samples)]
-
+REPLIES = [  # as a policy might write them
+    "```python\ndef spread(values):\n    return max(values) - min(values)\n```",
+    "```python\ndef spread(values):\n    return values[-1] - values[0]\n```",
+    "I cannot do this one.",
+]
 
 if __name__ == "__main__":
-    # Make one grader for the whole of training. With cluster="HOST:PORT" it runs on Ray.
-    with solidcoder.Grader(Path(__file__).with_name("tasks.jsonl")) as grader:
-        (task_id,) = grader.task_ids
-        # A policy would write these, given grader.statement(task_id).
-        replies = [
-            "```python\ndef spread(values):\n    return max(values) - min(values)\n```",
-            "```python\ndef spread(values):\n    return values[-1] - values[0]\n```",
-            "I cannot do this one.",
-        ]
-        print(rewards(grader, [task_id] * len(replies), replies))
+    task = json.loads(Path(__file__).with_name("tasks.jsonl").read_text().splitlines()[1])
+    columns = {name: [value] * len(REPLIES) for name, value in task.items()}
+    print(code_reward(REPLIES, **columns))
+    print(CodeReward(partial_credit=True)(REPLIES, **columns))
+    print(compute_score("mine", REPLIES[0], task))

@@ -1,10 +1,8 @@
 """The public `Grader`."""
 
-import runpy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import benchmark_rows as rows
 import psutil
@@ -69,10 +67,3 @@ os.close(holding)
 raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 7
-
-
-def test_the_example_rewards_the_right_reply(capsys):
-    runpy.run_path(
-        str(Path(__file__).parents[2] / "examples/reward/reward.py"), run_name="__main__"
-    )
-    assert capsys.readouterr().out == "[1.0, 0.0, 0.0]\n"

@@ -1,20 +1,27 @@
-"""Load a benchmark, by its name or from a file."""
+"""Load a benchmark, by its name, or from a file, a problem's folder or memory."""
 
 import hashlib
-from collections.abc import Iterator, Set
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from solidcoder.bench.fields import checking, language_of
-from solidcoder.bench.formats import Format, formats
-from solidcoder.bench.rows import Row, read_rows
+from solidcoder.bench.formats import Format, formats, own
+from solidcoder.bench.names import named
+from solidcoder.bench.rows import Row, read_rows, rows_in
 from solidcoder.bench.sources import Source, locate
-from solidcoder.bench.suites import StdinSuite
+from solidcoder.bench.suites import reads_stdin
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import InputError
 from solidcoder.core.events import Listener
 from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON
+
+_FOLDER = Format("problem folder", "", own.read, "the tests whose names begin with `sample`")
+_OF_SAMPLES = {"completion", "solution", "code_list"}
+_OF_TASKS = {"statement", "question", "description", "problem"}
 
 
 @dataclass
@@ -26,6 +33,7 @@ class Benchmark:
     ids: list[str] = field(default_factory=list)  # of every task, in the file's order
     tasks: dict[str, Task] = field(default_factory=dict)  # those that were wanted, by id
     repeated: list[str] = field(default_factory=list)  # an id for each row that was dropped
+    notes: tuple[str, ...] = ()  # what its reader left out or assumed
     _by_spelling: dict[str, str] = field(default_factory=dict)
 
     def add(self, task: Task) -> None:
@@ -48,11 +56,31 @@ def load_benchmark(
     """Every row is checked. Only the first `limit` tasks with `wanted` ids stay in memory."""
     if limit is not None and limit < 1:
         raise InputError(f"--limit takes a number from 1 up, not {limit}.")
+    if not named(str(source)) and os.path.isdir(source):
+        from solidcoder.bench.formats import folders  # it brings in the workflows
+
+        row, task, notes = folders.read(Path(source))
+        benchmark = _gathered(task.id, [(_FOLDER, row, task)], wanted)
+        return replace(benchmark, notes=notes)
     located = locate(source, listener)
-    benchmark, digest = Benchmark(located.name), hashlib.sha256()
+    return _gathered(located.name, _read_tasks(located), wanted, limit)
+
+
+def benchmark_of(items: Iterable[Mapping[str, Any]]) -> Benchmark:
+    """The items are as the rows of a file."""
+    return _gathered("the list of tasks", _tasks_in(rows_in(items), "the list of tasks", None))
+
+
+def _gathered(
+    name: str,
+    tasks: Iterable[tuple[Format, Row, Task]],
+    wanted: Set[str] | None = None,
+    limit: int | None = None,
+) -> Benchmark:
+    benchmark, digest = Benchmark(name), hashlib.sha256()
     seen: set[str] = set()
     spellings = None if wanted is None else {task_id.lower() for task_id in wanted}
-    for form, row, task in _read_tasks(located):
+    for form, row, task in tasks:
         if not seen:
             benchmark.format, benchmark.examples_from = form.name, form.examples_from(row.fields)
         if task.id in seen:
@@ -89,34 +117,43 @@ def _check_repeat(first: Task, again: Task, row: Row) -> None:
 
 def _read_tasks(source: Source) -> Iterator[tuple[Format, Row, Task]]:
     for path in source.files:
-        form = None
-        for row in read_rows(path, "benchmark"):
-            form = form or _recognise(path, row, formats(source.tests))
-            with checking(row):
-                if missing := [mark for mark in form.marks.split() if mark not in row.fields]:
-                    raise ValueError(f"`{missing[0]}` is missing")
-                row = row._replace(fields=form.whole(row.fields))
-                task = form.read(row.fields)
+        for form, row, task in _tasks_in(read_rows(path, "benchmark"), str(path), source.tests):
             if source.only is None or task.id in source.only:
-                yield form, row, _as_far_as_scorable(task, row)
-        if form is None:
-            raise InputError(f"the benchmark {str(path)!r} is empty")
+                yield form, row, task
+
+
+def _tasks_in(
+    rows: Iterable[Row], name: str, tests: Path | None
+) -> Iterator[tuple[Format, Row, Task]]:
+    form = None
+    for row in rows:
+        form = form or _recognise(name, row, formats(tests))
+        with checking(row):
+            if missing := [mark for mark in form.marks.split() if mark not in row.fields]:
+                raise ValueError(f"`{missing[0]}` is missing")
+            row = row._replace(fields=form.whole(row.fields))
+            task = form.read(row.fields)
+        yield form, row, _as_far_as_scorable(task, row)
+    if form is None:
+        raise InputError(f"the benchmark {name!r} is empty")
 
 
 def _as_far_as_scorable(task: Task, row: Row) -> Task:
     """A function's tests are in the language that its row names. Stdin tests are in none."""
     language = language_of(row)
-    if language in (None, PYTHON) or isinstance(task.suite, StdinSuite):
+    if language in (None, PYTHON) or reads_stdin(task.suite):
         return task
     reason = language if isinstance(language, Unscored) else Unscored(f"the language is {language}")
     return replace(task, suite=reason)
 
 
-def _recognise(path: Path, row: Row, known: list[Format]) -> Format:
+def _recognise(name: str, row: Row, known: list[Format]) -> Format:
     for form in known:
         if row.fields.keys() >= set(form.marks.split()):
             return form
-    if row.fields.keys() & {"completion", "solution", "code_list"}:
-        raise InputError(f"{path} holds samples; the benchmark comes first, and the samples second")
-    names = ", ".join(list(row.fields)[:8]) or "none"
-    raise InputError(f"{row.place}: no known benchmark has rows with these fields: {names}")
+    if row.fields.keys() & _OF_SAMPLES and row.fields.keys().isdisjoint(_OF_TASKS):
+        raise InputError(f"{name} holds samples; the benchmark comes first, and the samples second")
+    names = ", ".join(map(str, list(row.fields)[:8])) or "none"
+    raise InputError(
+        f"{row.place}: no known benchmark has rows with these fields: {names}. {own.FIELDS_NEEDED}"
+    )

@@ -4,12 +4,11 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Future
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from solidcoder.bench.benchmark import load_benchmark
+from solidcoder.bench.benchmark import benchmark_of, load_benchmark
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.grading import limit_time, start, with_references
+from solidcoder.bench.grading import Manner, check_jobs, grade_batch, limit_time, with_references
 from solidcoder.bench.rows import Row
 from solidcoder.bench.samples import Sample, samples_in
 from solidcoder.bench.task import Task, Unscored
@@ -20,30 +19,36 @@ from solidcoder.core.program import PYTHON
 from solidcoder.core.wording import keywords_in_errors
 from solidcoder.execution.pools import open_pool
 
-T = TypeVar("T")
-
 
 class Grader:
     """Grades programs on one benchmark's hidden tests. Threads may share it.
 
-    `benchmark` is a name or a file, and the other arguments are the flags of `solidcoder grade`.
-    Raises InputError or SandboxError. Close it, or use it in a `with` block.
+    `benchmark` is a name, a file, a problem's folder, or the rows of a file as dictionaries. The
+    other arguments are the flags of `solidcoder grade`. Raises InputError or SandboxError. Close
+    it, or use it in a `with` block.
     """
 
     @keywords_in_errors(("language", "time_limit", "jobs", "cluster"))
     def __init__(
         self,
-        benchmark: str | os.PathLike[str],
+        benchmark: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
         *,
         language: str = PYTHON,
         time_limit: float | None = None,
         jobs: int | None = None,
         cluster: str | None = None,
+        unwrap: bool = False,
+        all_tests: bool = False,
     ) -> None:
-        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-            raise InputError(f"--jobs takes a number from 1 up, not {jobs!r}.")
+        check_jobs(jobs)
         self._language = languages.named(language).name
-        self._benchmark = load_benchmark(os.fspath(benchmark))
+        self._manner = Manner(unwrap, all_tests)
+        if isinstance(benchmark, str | os.PathLike):
+            self._benchmark = load_benchmark(os.fspath(benchmark))
+        else:
+            self._benchmark = benchmark_of(benchmark)
+        for note in self._benchmark.notes:
+            _log(Notice(note))
         limit_time(self._benchmark, time_limit)
         self._answered: set[str] = set()
         self._answering = threading.Lock()
@@ -69,16 +74,8 @@ class Grader:
             raise InputError("A forked process needs a Grader of its own.")
         read = [self._sample(number, row) for number, row in enumerate(samples)]
         self._answer({self._task(sample.task_id).id for sample in read})
-        tasks = [self._task(sample.task_id) for sample in read]
-        for task, sample in zip(tasks, read, strict=True):
-            _scored(task, task.suite_for(sample.language))
-        running: list[Future[Grade | Unscored]] = []
-        try:
-            running += (start(self._pool, *pair) for pair in zip(tasks, read, strict=True))
-            return [_scored(task, run.result()) for task, run in zip(tasks, running, strict=True)]
-        finally:
-            for run in running:
-                run.cancel()
+        batch = [(self._task(sample.task_id), sample) for sample in read]
+        return grade_batch(self._pool, batch, self._manner)
 
     def close(self) -> None:
         """End its workers."""
@@ -116,9 +113,3 @@ def _log(event: Event) -> None:
     if isinstance(event, Notice):
         level = logging.INFO if event.text.startswith("Cluster:") else logging.WARNING
         logging.getLogger("solidcoder").log(level, event.text)
-
-
-def _scored(task: Task, value: T | Unscored) -> T:
-    if isinstance(value, Unscored):
-        raise InputError(f"{task.id} cannot be graded: {value.reason}.")
-    return value

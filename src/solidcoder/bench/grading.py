@@ -1,31 +1,47 @@
 """Grade a stream of samples on a pool."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from solidcoder.bench.benchmark import Benchmark
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.judging.jobs import grade_program
+from solidcoder.bench.judging.jobs import grade_program, grade_reply
 from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.samples import Sample
-from solidcoder.bench.suites import CallSuite, ReferenceSuite, StdinSuite, Suite
+from solidcoder.bench.suites import CallSuite, ProblemSuite, ReferenceSuite, StdinSuite, Suite
 from solidcoder.bench.survey import UNKNOWN_TASK
 from solidcoder.bench.task import Task, Unscored
+from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Rules
 from solidcoder.execution.sandbox.pool import Workers
 from solidcoder.readers import make_rules
 
+T = TypeVar("T")
+
 # Grades come in order, so the other workers need this much to do while one sample times out.
 _WAITING_PER_WORKER = 512
+
+
+class Manner(NamedTuple):
+    unwrap: bool = False  # a sample is a model's whole reply
+    all_tests: bool = False  # go on after a failure, and count
+
+
+_AS_IT_IS = Manner()
 
 
 class Graded(NamedTuple):
     sample: Sample
     task_id: str  # as the benchmark spells it
     grade: Grade | Unscored
+
+
+def check_jobs(jobs: object) -> None:
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise InputError(f"--jobs takes a number from 1 up, not {jobs!r}.")
 
 
 def limit_time(benchmark: Benchmark, seconds: float | None) -> None:
@@ -38,6 +54,9 @@ def limit_time(benchmark: Benchmark, seconds: float | None) -> None:
 
 def with_time_limit(task: Task, seconds: float) -> Task:
     def limited(suite: Suite) -> Suite:
+        if isinstance(suite, ProblemSuite):
+            rules = replace(suite.problem.rules, time_limit=seconds)
+            return replace(suite, problem=replace(suite.problem, rules=rules))
         limits = replace(suite.limits, cpu_seconds=seconds)
         if isinstance(suite, CallSuite) and suite.as_stdin:
             suite = replace(suite, as_stdin=replace(suite.as_stdin, limits=limits))
@@ -60,7 +79,7 @@ def with_references(pool: Workers, tasks: Iterable[Task]) -> Iterator[Task]:
 
 
 def grade_samples(
-    pool: Workers, benchmark: Benchmark, samples: Iterable[Sample]
+    pool: Workers, benchmark: Benchmark, samples: Iterable[Sample], manner: Manner = _AS_IT_IS
 ) -> Iterator[Graded]:
     """In the samples' order. A failure of the sandbox raises SandboxError, and is no grade."""
     waiting: deque[tuple[Sample, str, Future[Grade | Unscored]]] = deque()
@@ -71,18 +90,44 @@ def grade_samples(
 
     for sample in samples:
         task = benchmark.find(sample.task_id)
-        waiting.append((sample, task.id if task else sample.task_id, start(pool, task, sample)))
+        future = _start(pool, task, sample, manner)
+        waiting.append((sample, task.id if task else sample.task_id, future))
         while waiting and (waiting[0][2].done() or len(waiting) > _WAITING_PER_WORKER * pool.size):
             yield oldest()
     while waiting:
         yield oldest()
 
 
-def start(pool: Workers, task: Task | None, sample: Sample) -> Future[Grade | Unscored]:
+def grade_batch(pool: Workers, batch: Sequence[tuple[Task, Sample]], manner: Manner) -> list[Grade]:
+    """A sample that cannot be graded raises InputError: it is never given a failing grade."""
+    for task, sample in batch:
+        _scored(task, task.suite_for(sample.language))
+    running: list[Future[Grade | Unscored]] = []
+    try:
+        running += (_start(pool, task, sample, manner) for task, sample in batch)
+        return [_scored(task, run.result()) for (task, _), run in zip(batch, running, strict=True)]
+    finally:
+        for run in running:
+            run.cancel()
+
+
+def _scored(task: Task, value: T | Unscored) -> T:
+    if isinstance(value, Unscored):
+        raise InputError(f"{task.id} cannot be graded: {value.reason}.")
+    return value
+
+
+def _start(
+    pool: Workers, task: Task | None, sample: Sample, manner: Manner
+) -> Future[Grade | Unscored]:
     suite = task.suite_for(sample.language) if task else UNKNOWN_TASK
     if isinstance(suite, Unscored):
         settled: Future[Grade | Unscored] = Future()
         settled.set_result(suite)
         return settled
     assert task
-    return pool.submit(grade_program, suite, sample.program(task))
+    assert isinstance(sample.language, str)
+    if manner.unwrap:
+        reply = task.reply(sample.code, sample.language)
+        return pool.submit(grade_reply, suite, reply, manner.all_tests)
+    return pool.submit(grade_program, suite, sample.program(task), manner.all_tests)

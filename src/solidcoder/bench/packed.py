@@ -21,7 +21,7 @@ class PackedCases:
         """Raises ValueError where a text is anything else."""
         for text in self.texts:
             try:
-                yield from [self._case(test["input"], test["output"]) for test in _unpack(text)]
+                yield from [self._case(test["input"], test["output"]) for test in unpack(text)]
             except (TypeError, LookupError, AttributeError, RecursionError):
                 raise ValueError("each test must have an `input` and an `output`") from None
 
@@ -39,7 +39,7 @@ class _DataOnly(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it would call {module}.{name}")
 
 
-def _unpack(text: str) -> Any:
+def unpack(text: str) -> Any:
     if text.lstrip()[:1] in ("[", ""):
         return parse_json(text.strip() or "[]")
     try:

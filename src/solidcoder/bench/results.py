@@ -32,6 +32,15 @@ def result_row(sample: Sample, grade: Grade | Unscored) -> dict[str, Any]:
         "memory_mb": round(grade.memory_mb, 1),
         "shared_process": grade.shared_process,
         **{f"{name}_status": _STATUSES.get(part, "fail") for name, part in grade.parts.items()},
+        **({} if grade.tests_total is None else _counts(grade)),
+    }
+
+
+def _counts(grade: Grade) -> dict[str, Any]:
+    return {
+        "tests_passed": grade.tests_passed,
+        "tests_total": grade.tests_total,
+        "first_failure": grade.first_failure and vars(grade.first_failure),
     }
 
 

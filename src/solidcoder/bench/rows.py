@@ -3,7 +3,8 @@
 import gzip
 import json
 import marshal
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -20,7 +21,7 @@ class Row(NamedTuple):
         """The same for equal rows, however their file was laid out, compressed or encoded."""
         try:
             return json.dumps(self.fields, sort_keys=True, default=str).encode()
-        except (ValueError, RecursionError):  # an integer too long to print, or deep nesting
+        except (ValueError, TypeError, RecursionError):  # a huge integer, odd keys, deep nesting
             return marshal.dumps(self.fields, 2)  # later versions record which objects are shared
 
 
@@ -32,6 +33,32 @@ def read_rows(path: Path, what: str) -> Iterator[Row]:
             if not isinstance(item, dict):
                 raise InputError(f"{path}, {place}: a row must be a JSON object")
             yield Row(f"{path}, {place}", item)
+
+
+def rows_in(items: Iterable[Any]) -> Iterator[Row]:
+    """Tasks that a caller holds in memory."""
+    if isinstance(items, Mapping) or not isinstance(items, Iterable):
+        raise InputError("give a benchmark's name or path, or a list with a dict for each task")
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, Mapping):
+            raise InputError(f"task {number}: give a dict, not a {type(item).__name__}")
+        yield Row(f"task {number}", {k: None if is_gap(v) else plain(v) for k, v in item.items()})
+
+
+def is_gap(value: Any) -> bool:
+    """Is it what a table puts in a field that only other rows have?"""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def plain(value: Any) -> Any:
+    """With lists in place of the NumPy arrays that a data frame holds."""
+    if isinstance(value, str | int):
+        return value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    return list(map(plain, value)) if isinstance(value, list) else value
 
 
 def read_json(path: Path, what: str) -> Any:

@@ -10,6 +10,9 @@ from typing import Any
 
 from solidcoder.bench.text import PIECE, lines, set_digest, tokens
 from solidcoder.core import syntax
+from solidcoder.core.problem import Rules
+from solidcoder.execution.judge.excerpts import show
+from solidcoder.execution.judge.results import values_match
 
 _ANY_CASE = ("yes", "no", "true", "false")
 _MOST_PADDING = 20  # times its length, in a value that is printed with indentation
@@ -143,6 +146,27 @@ def livecodebench_text(expected: str, actual: str) -> bool:
 
 def livecodebench_value(expected: Any, actual: Any) -> bool:
     return bool(_listed(actual) == expected)
+
+
+def as_json_has_it(answers: Sequence[Any], actual: Any, *, rules: Rules) -> bool:
+    """Our own comparison, but JSON has no tuples, and only strings as keys."""
+
+    def is_among(value: Any) -> bool:
+        return any(values_match(answer, value, rules) for answer in answers)
+
+    try:
+        return is_among(actual) or is_among(_json_form(actual))
+    except RecursionError:
+        return False
+
+
+def _json_form(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_json_form, value))
+    if not isinstance(value, dict):
+        return value
+    keyed = {show(k) if type(k) is int else k: _json_form(item) for k, item in value.items()}
+    return keyed if len(keyed) == len(value) else value
 
 
 def _pairwise(

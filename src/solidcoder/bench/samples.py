@@ -1,5 +1,7 @@
 """Samples files, as human-eval, EvalPlus and LiveCodeBench write them."""
 
+import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +12,10 @@ from pydantic import AliasChoices, Field
 from solidcoder.bench.fields import Fields, TaskId, checking, language_of
 from solidcoder.bench.rows import Row, read_rows
 from solidcoder.bench.task import Task, Unscored
+from solidcoder.core import syntax
 from solidcoder.core.program import PYTHON
+
+_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,13 @@ class Sample:
     is_whole: bool  # a `solution`; a `completion` follows the task's prompt
     fields: dict[str, Any]  # for its row of results
     language: str | Unscored = PYTHON
+
+    @property
+    def is_fenced(self) -> bool:
+        """Does it hold a Markdown fence, other than in a string of a Python program?"""
+        if "```" not in self.code or not _FENCE.search(self.code):
+            return False
+        return self.language != PYTHON or syntax.parse(textwrap.dedent(self.code)) is None
 
     def program(self, task: Task) -> str:
         return self.code if self.is_whole or self.language != PYTHON else task.complete(self.code)

@@ -1,9 +1,10 @@
-"""A task's hidden tests, in the four shapes that benchmarks give them. They travel to workers."""
+"""A task's hidden tests, in the shapes that benchmarks give them. They travel to workers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from solidcoder.core.problem import Example, Problem
 from solidcoder.core.program import PYTHON
 from solidcoder.execution.sandbox.limits import Limits
 
@@ -11,6 +12,10 @@ MEMORY_MB = 4096  # where a problem states no limit: that of EvalPlus and LiveCo
 
 Match = Callable[[Any, Any], bool]  # (expected, actual)
 Oracle = Callable[[list[Any], Any, Any], bool]  # (arguments, expected, actual)
+
+
+class AnyOf(tuple[Any, ...]):
+    """The results that will do for a call. The first is the one to show."""
 
 
 class HiddenTest(NamedTuple):
@@ -32,6 +37,7 @@ class ScriptSuite:
     # The script passes each call as source text, for arguments that only the program can make.
     calls_as_text: bool = False
     quoted: str = ""  # the script in that form, if it has one
+    others: tuple[str, ...] = ()  # further scripts, each run on its own
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class CallSuite:
     imports: Sequence[str] = ()
     # The same tests as text, where a program may read them from stdin instead.
     as_stdin: StdinSuite | None = None
+    shapes: dict[str, str | None] = field(default_factory=dict)  # of linked lists and trees
 
 
 @dataclass(frozen=True)
@@ -81,4 +88,18 @@ class ReferenceSuite:
     oracle: Oracle | None = None  # decides in place of EvalPlus's comparison
 
 
-Suite = ScriptSuite | StdinSuite | CallSuite | ReferenceSuite
+@dataclass(frozen=True)
+class ProblemSuite:
+    """Tests that are judged by a problem's own rules and checker, as `solidcoder test` does."""
+
+    problem: Problem  # for its rules, its function and the program's language
+    cases: tuple[Example, ...]
+
+
+Suite = ScriptSuite | StdinSuite | CallSuite | ReferenceSuite | ProblemSuite
+
+
+def reads_stdin(suite: object) -> bool:
+    """Then the program may be in any language."""
+    is_for_stdin = isinstance(suite, ProblemSuite) and not suite.problem.function
+    return is_for_stdin or isinstance(suite, StdinSuite)

@@ -19,6 +19,7 @@ UNKNOWN_TASK = Unscored("the benchmark has no such task")
 class Survey:
     benchmark: Benchmark
     counts: Counter[tuple[str, str | Unscored]]  # samples, by their task_id and language
+    fenced: int  # samples that look like whole replies
 
     @property
     def total(self) -> int:
@@ -51,8 +52,12 @@ def take_survey(
     """Read both files through. Raises InputError at a bad row."""
     if samples.is_fifo() or samples.is_char_device():
         raise InputError(f"the samples are read twice, so {samples} must be a file, not a pipe")
+    counts: Counter[tuple[str, str | Unscored]] = Counter()
+    fenced = 0
     try:
-        counts = Counter((each.task_id, each.language) for each in read_samples(samples, language))
+        for sample in read_samples(samples, language):
+            counts[sample.task_id, sample.language] += 1
+            fenced += sample.is_fenced
         if not counts:
             raise InputError(
                 f"the samples file {str(samples)!r} holds no sample; add a row for each"
@@ -62,4 +67,4 @@ def take_survey(
             load_benchmark(source, set())  # its complaint comes first: the two may be swapped
         raise
     benchmark = load_benchmark(source, {task_id for task_id, _ in counts}, listener=listener)
-    return Survey(benchmark, counts)
+    return Survey(benchmark, counts, fenced)

@@ -22,7 +22,7 @@ _USUAL_JOBS = 8
 def bench(
     benchmark: Annotated[
         str,
-        typer.Argument(metavar="BENCHMARK", help="A name, such as humaneval, or a file of tasks."),
+        typer.Argument(metavar="BENCHMARK", help="A name such as humaneval, a file, or a folder."),
     ],
     run: Annotated[Path, option("FILE", "Keeps everything. Run the same command again to resume.")],
     strategy: Annotated[

@@ -13,7 +13,7 @@ from solidcoder.core.errors import InputError, SandboxError
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from solidcoder.bench.samples import Sample
+    from solidcoder.bench.grading import Graded
     from solidcoder.bench.scores import Tally
     from solidcoder.bench.survey import Survey
     from solidcoder.execution.sandbox.pool import Workers
@@ -25,7 +25,7 @@ _USUAL_KS = [1, 10, 100]
 def grade(
     benchmark: Annotated[
         str,
-        typer.Argument(metavar="BENCHMARK", help="A name, such as humaneval, or a file of tasks."),
+        typer.Argument(metavar="BENCHMARK", help="A name such as humaneval, a file, or a folder."),
     ],
     samples: Annotated[
         Path,
@@ -44,6 +44,12 @@ def grade(
     language: Annotated[
         str, option("L", "Of the samples that have no `language` field. Default: python.")
     ] = "python",
+    unwrap: Annotated[
+        bool, typer.Option("--unwrap", help="Samples are whole replies: find the program in each.")
+    ] = False,
+    all_tests: Annotated[
+        bool, typer.Option("--all-tests", help="Go on after a failure, and count tests in RESULTS.")
+    ] = False,
     cluster: arguments.Cluster = None,
     as_json: arguments.Json = False,
 ) -> Exit:
@@ -51,7 +57,7 @@ def grade(
     asked = _ks(k)
     arguments.check_counts(jobs=jobs)
 
-    from solidcoder.bench.grading import limit_time
+    from solidcoder.bench.grading import Manner, grade_samples, limit_time
     from solidcoder.bench.results import check_destination
     from solidcoder.bench.samples import read_samples
     from solidcoder.bench.scores import Tally
@@ -75,8 +81,10 @@ def grade(
         pool = open_pool(cluster, progress, jobs, pinned=True)
     try:
         with stdout_kept_clear(), pool:
-            _prepare(pool, survey, asked, terminal)
-            _grade_all(pool, survey, read_samples(samples, language), output, tally, terminal)
+            _prepare(pool, survey, asked, unwrap, terminal)
+            read, manner = read_samples(samples, language), Manner(unwrap, all_tests)
+            graded = grade_samples(pool, survey.benchmark, read, manner)
+            _record(graded, survey.total, output, tally, terminal)
     except (KeyboardInterrupt, SandboxError) as stop:
         done = tally.scored.total() + tally.unscored.total()
         kept = f"; their rows are in {output}" if output and done else ""
@@ -104,7 +112,9 @@ def _ks(text: str | None) -> list[int]:
     return ks
 
 
-def _prepare(pool: "Workers", survey: "Survey", ks: list[int], terminal: "Terminal") -> None:
+def _prepare(
+    pool: "Workers", survey: "Survey", ks: list[int], unwrap: bool, terminal: "Terminal"
+) -> None:
     """Run the canonical solutions that give expected outputs, then say what won't be scored."""
     from solidcoder.bench.grading import needs_reference, with_references
     from solidcoder.bench.views import grades
@@ -115,25 +125,22 @@ def _prepare(pool: "Workers", survey: "Survey", ks: list[int], terminal: "Termin
         survey.benchmark.add(task)
     if not survey.scorable():
         raise InputError(grades.nothing_to_score(survey))
-    terminal.notes(grades.notices(survey, ks))
+    terminal.notes(grades.notices(survey, ks, unwrap))
 
 
-def _grade_all(
-    pool: "Workers",
-    survey: "Survey",
-    samples: "Iterable[Sample]",
+def _record(
+    graded: "Iterable[Graded]",
+    total: int,
     output: Path | None,
     tally: "Tally",
     terminal: "Terminal",
 ) -> None:
     from contextlib import closing
 
-    from solidcoder.bench.grading import grade_samples
     from solidcoder.bench.results import results_writer
     from solidcoder.bench.views import grades
 
-    graded = grade_samples(pool, survey.benchmark, samples)
-    shown = grades.with_progress(terminal, graded, survey.total, "Graded")
+    shown = grades.with_progress(terminal, graded, total, "Graded")
     with results_writer(output) as write, closing(shown):
         for sample, task_id, result in shown:
             write(sample, result)

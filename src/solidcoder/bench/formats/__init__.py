@@ -12,6 +12,7 @@ from solidcoder.bench.formats import (
     humaneval,
     livecodebench,
     mbpp,
+    own,
     xcodeeval,
 )
 from solidcoder.bench.task import Task
@@ -79,4 +80,5 @@ def formats(tests: Path | None) -> list[Format]:
             livecodebench.read,
             "`public_test_cases`",
         ),
+        Format("solidcoder", "tests", own.read, f"`examples`, or else {_STATEMENT}"),
     ]

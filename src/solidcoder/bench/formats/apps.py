@@ -78,7 +78,7 @@ def read(fields: dict[str, Any]) -> Task:
     pairs = list(zip(tests.inputs, tests.outputs, strict=False))
     suite: Suite
     if name := tests.fn_name:
-        cases = [HiddenTest(_arguments(given), _with_int_keys(wanted)) for given, wanted in pairs]
+        cases = [HiddenTest(arguments_in(given), _with_int_keys(wanted)) for given, wanted in pairs]
         suite = CallSuite(name, cases, rules.apps_value, _LIMITS, _IMPORTS)
         stub = row.starter_code or f"def {name}(*args):"
         problem = partial(problems.from_stub, stub, name, row.statement)
@@ -93,7 +93,7 @@ def _text(value: Any) -> str:
     return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _arguments(given: Any) -> list[Any]:
+def arguments_in(given: Any) -> list[Any]:
     return list(map(_int_keyed, given)) if isinstance(given, list) else [given]
 
 

@@ -19,7 +19,7 @@ _MODULES = (
     *("string", "re", "datetime", "collections", "heapq", "bisect", "copy", "math", "random"),
     *("statistics", "itertools", "functools", "operator", "io", "sys", "json"),
 )
-_IMPORTS = (
+IMPORTS = (
     *(f"from {module} import *" for module in (*_MODULES, "builtins", "typing")),
     *(f"import {module}" for module in _MODULES),
     "__import__('sys').setrecursionlimit(50_000)",
@@ -50,10 +50,10 @@ def read(fields: dict[str, Any]) -> Task:
     cases = PackedCases((row.public_test_cases, row.private_test_cases), bool(name))
     suite: Suite
     if name:
-        suite = CallSuite(name, cases, rules.livecodebench_value, _LIMITS, _IMPORTS)
+        suite = CallSuite(name, cases, rules.livecodebench_value, _LIMITS, IMPORTS)
         problem = partial(problems.from_calls, starter, name, row.question_content, public)
     else:
-        suite = StdinSuite(cases, rules.livecodebench_text, _LIMITS, _IMPORTS)
+        suite = StdinSuite(cases, rules.livecodebench_text, _LIMITS, IMPORTS)
         problem = partial(problems.from_stdin, row.question_content, public)
     return Task(
         row.question_id,

@@ -15,10 +15,14 @@ _TEST_FUNCTION = re.compile(r"^def (test\w*)\((candidate)?\)", re.MULTILINE)
 
 
 def suite(function: str, tests: str, limits: Limits, helpers: str, canonical: str) -> ScriptSuite:
-    script = "\n".join([tests.replace("\r\n", "\n"), *_calls_left_to_a_runner(function, tests)])
+    script = runnable(function, tests)
     if _BY_EVALPLUS.search(tests) and "def assertion(" in tests:
         return ScriptSuite(function, script, _EVALPLUS_LIMITS, helpers, (), canonical, True)
     return ScriptSuite(function, script, limits, helpers, (), canonical)
+
+
+def runnable(function: str, tests: str) -> str:
+    return "\n".join([tests.replace("\r\n", "\n"), *_calls_left_to_a_runner(function, tests)])
 
 
 def _calls_left_to_a_runner(function: str, tests: str) -> list[str]:

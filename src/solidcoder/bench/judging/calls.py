@@ -1,44 +1,46 @@
 """Grade a function against stored results."""
 
 import ast
+from typing import Any
 
 from solidcoder.bench.grade import Grade
 from solidcoder.bench.judging.imports import prelude
-from solidcoder.bench.judging.runs import graded, wrong_on
+from solidcoder.bench.judging.series import Series
 from solidcoder.bench.judging.stdin import grade_by_stdin
-from solidcoder.bench.suites import CallSuite
+from solidcoder.bench.suites import AnyOf, CallSuite
 from solidcoder.core import syntax
 from solidcoder.execution.judge import batches
-from solidcoder.execution.judge.failures import Cost
-from solidcoder.execution.judge.functions import Target, load_function
+from solidcoder.execution.judge.functions import Target
 from solidcoder.execution.sandbox.box import Sandbox
 
 
-def grade_by_calls(sandbox: Sandbox, suite: CallSuite, code: str) -> Grade:
+def grade_by_calls(sandbox: Sandbox, suite: CallSuite, code: str, all_tests: bool) -> Grade:
     if not suite.as_stdin:
-        return _call(sandbox, suite, code)
+        return _call(sandbox, suite, code, all_tests)
     if f"def {suite.function}" not in code:
-        return grade_by_stdin(sandbox, suite.as_stdin, code)
-    called = _call(sandbox, suite, _with_errors_ignored(code))
+        return grade_by_stdin(sandbox, suite.as_stdin, code, all_tests)
+    called = _call(sandbox, suite, _with_errors_ignored(code), all_tests)
     if called.passed:
         return called
-    fed = grade_by_stdin(sandbox, suite.as_stdin, code)
+    fed = grade_by_stdin(sandbox, suite.as_stdin, code, all_tests)
     return fed if fed.passed else called
 
 
-def _call(sandbox: Sandbox, suite: CallSuite, code: str) -> Grade:
-    target = Target(suite.function, prelude(suite.imports, code), owner="Solution")
+def _call(sandbox: Sandbox, suite: CallSuite, code: str, all_tests: bool) -> Grade:
     cases = list(suite.cases)
-    request = batches.request(case.input for case in cases)
+    series = Series(
+        Target(suite.function, prelude(suite.imports, code), "Solution", shapes=suite.shapes),
+        suite.limits,
+        batches.request(case.input for case in cases),
+        [suite.limits.cpu_seconds] * len(cases),
+        lambda index, answer: suite.match(cases[index].expected, answer.value()),
+        lambda index: _stated(cases[index].expected),
+    )
+    return series.grade(sandbox, code, all_tests)
 
-    def run(cost: Cost) -> None:
-        with load_function(sandbox, target, code, suite.limits, cost) as program:
-            answers = batches.answers(program, request, [suite.limits.cpu_seconds] * len(cases))
-            for number, (case, answer) in enumerate(zip(cases, answers, strict=True), 1):
-                if not suite.match(case.expected, answer.value()):
-                    raise wrong_on(number)
 
-    return graded(run)
+def _stated(expected: Any) -> Any:
+    return expected[0] if isinstance(expected, AnyOf) else expected
 
 
 def _with_errors_ignored(code: str) -> str:

@@ -1,12 +1,14 @@
 """Grade a function against a reference solution, as EvalPlus does."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from solidcoder.bench import rules
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.judging.runs import graded, wrong_on
+from solidcoder.bench.judging.counting import summed
+from solidcoder.bench.judging.runs import wrong_on
+from solidcoder.bench.judging.series import Series
 from solidcoder.bench.suites import InputSet, ReferenceSuite
 from solidcoder.bench.task import Unscored
 from solidcoder.core.errors import SandboxError
@@ -41,29 +43,34 @@ def _answered(sandbox: Sandbox, suite: ReferenceSuite, inputs: InputSet) -> Inpu
         return replace(inputs, replies=replies, seconds=batches.timings(program))
 
 
-def grade_by_reference(sandbox: Sandbox, suite: ReferenceSuite, code: str) -> Grade:
+def grade_by_reference(
+    sandbox: Sandbox, suite: ReferenceSuite, code: str, all_tests: bool
+) -> Grade:
     """Each set of inputs meets a new process, and has a verdict of its own."""
-    grades = {s.name: graded(partial(_run, sandbox, suite, s, code)) for s in suite.sets}
+    grades = {s.name: _grade_set(sandbox, suite, s, code, all_tests) for s in suite.sets}
     failed = next((name for name, grade in grades.items() if not grade.passed), None)
-    return Grade(
-        grades[failed].verdict if failed else Verdict.PASSED,
-        f"{failed}: {grades[failed].reason}" if failed else "",
-        sum(grade.cpu_seconds for grade in grades.values()),
-        max(grade.memory_mb for grade in grades.values()),
-        {name: grade.verdict for name, grade in grades.items()},
+    return replace(
+        summed(list(grades.values())),
+        reason=f"{failed}: {grades[failed].reason}" if failed else "",
+        parts={name: grade.verdict for name, grade in grades.items()},
     )
 
 
-def _run(sandbox: Sandbox, suite: ReferenceSuite, inputs: InputSet, code: str, cost: Cost) -> None:
+def _grade_set(
+    sandbox: Sandbox, suite: ReferenceSuite, inputs: InputSet, code: str, all_tests: bool
+) -> Grade:
     assert len(inputs.replies) == inputs.size, "run_reference comes first"
     comparison = _Comparison(sandbox, suite, inputs, code)
     limits = [max(suite.limits.cpu_seconds, _TIMES_THE_REFERENCE * s) for s in inputs.seconds]
-    with load_function(sandbox, Target(suite.function), code, suite.limits, cost) as program:
-        for index, answer in enumerate(batches.answers(program, inputs.request, limits)):
-            if not comparison.accepts(index, answer):
-                raise wrong_on(index + 1)
-    if cost.cpu_seconds > max(_SET_SECONDS, *limits, _TIMES_THE_REFERENCE * sum(inputs.seconds)):
-        raise ProgramFailed(Verdict.TIME_LIMIT, "the inputs together took too much CPU time")
+    judging = comparison.accepts, comparison.expected
+    series = Series(Target(suite.function), suite.limits, inputs.request, limits, *judging, True)
+    grade = series.grade(sandbox, code, all_tests)
+    in_all = max(_SET_SECONDS, *limits, _TIMES_THE_REFERENCE * sum(inputs.seconds))
+    if grade.passed and grade.cpu_seconds > in_all:
+        reason = "the inputs together took too much CPU time"
+        passed = 0 if all_tests else None
+        return replace(grade, verdict=Verdict.TIME_LIMIT, reason=reason, tests_passed=passed)
+    return grade
 
 
 @dataclass
@@ -76,7 +83,7 @@ class _Comparison:
     def accepts(self, index: int, answer: Answer) -> bool:
         if answer.payload == self.inputs.replies[index]:
             return True
-        actual, expected = self._value(index, answer, self.code), self._expected(index)
+        actual, expected = self._value(index, answer, self.code), self.expected(index)
         try:
             if oracle := self.suite.oracle:
                 return oracle(self._calls[index], expected, actual)
@@ -88,7 +95,7 @@ class _Comparison:
     def _calls(self) -> list[list[Any]]:
         return batches.calls_in(self.inputs.request)
 
-    def _expected(self, index: int) -> Any:
+    def expected(self, index: int) -> Any:
         reply = self.inputs.replies[index]
         try:
             return self._value(index, Answer(reply), self.suite.reference)

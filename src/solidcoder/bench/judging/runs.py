@@ -26,5 +26,5 @@ def graded_twice_if_close(run: Callable[[Cost], object], limits: Limits) -> Grad
     return graded(run) if grade.verdict is Verdict.TIME_LIMIT and close else grade
 
 
-def wrong_on(number: int) -> ProgramFailed:
-    return ProgramFailed(Verdict.WRONG_ANSWER, f"wrong answer on test {number}")
+def wrong_on(test: int | str, actual: str = "") -> ProgramFailed:
+    return ProgramFailed(Verdict.WRONG_ANSWER, f"wrong answer on test {test}", actual)

@@ -2,12 +2,11 @@
 
 import asyncio
 
-from solidcoder.bench.grade import Grade
+from solidcoder.bench.grade import NO_PROGRAM, Grade
 from solidcoder.bench.judging.jobs import grade_program
 from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.suites import ReferenceSuite, Suite
 from solidcoder.bench.task import Task, Unscored
-from solidcoder.core.outcomes import Verdict
 from solidcoder.execution.sandbox.pool import Jobs
 
 _REFERENCES_KEPT = 32  # attempts come task by task, and expected outputs can be large
@@ -22,7 +21,7 @@ class Scorer:
         if isinstance(suite := await self._suite(task), Unscored):
             return suite
         if code is None:
-            return Grade(Verdict.WRONG_ANSWER, "there is no program")
+            return NO_PROGRAM
         return await self._pool.run(grade_program, suite, task.complete(code, self._language))
 
     async def _suite(self, task: Task) -> Suite | Unscored:

@@ -21,8 +21,11 @@ _NAMED = 8
 _SECONDS_BETWEEN_LINES = 10
 
 
-def notices(survey: Survey, ks: list[int]) -> list[str]:
-    lines = repeats_notice(survey.benchmark)
+def notices(survey: Survey, ks: list[int], unwrap: bool) -> list[str]:
+    lines = reading_notices(survey.benchmark)
+    if survey.fenced and not unwrap:
+        share = f"{survey.fenced:,} of {count(survey.total, 'sample')}"
+        lines += [f"Markdown fences will be run as code, in {share}; for replies, add --unwrap."]
     if missing := survey.without_samples():
         share = f"{len(missing):,} of {count(len(survey.benchmark.ids), 'task')}"
         lines += [f"No sample, so left out of the score, for {share}: {some(missing)}."]
@@ -35,9 +38,10 @@ def notices(survey: Survey, ks: list[int]) -> list[str]:
     return lines
 
 
-def repeats_notice(benchmark: Benchmark) -> list[str]:
+def reading_notices(benchmark: Benchmark) -> list[str]:
     rows, tasks = count(len(benchmark.repeated), "repeated row"), dict.fromkeys(benchmark.repeated)
-    return [f"Each task counts once; the benchmark has {rows}: {some(tasks)}."] if tasks else []
+    repeats = f"Each task counts once; the benchmark has {rows}: {some(tasks)}."
+    return [*benchmark.notes, repeats] if tasks else [*benchmark.notes]
 
 
 def nothing_to_score(survey: Survey) -> str:
@@ -88,6 +92,7 @@ def document(survey: Survey, tally: Tally, ks: list[int]) -> dict[str, Any]:
         "passed": tally.passed.total(),
         "verdicts": {verdict: tally.verdicts[verdict] for verdict in _seen(tally)},
         "shared_process": tally.shared_process,
+        "fenced": survey.fenced,
         "not_scored": dict(tally.unscored),
         "tasks_without_samples": survey.without_samples(),
         "too_few_samples_for": [k for k in ks if f"pass@{k}" not in scores],

@@ -50,7 +50,7 @@ class RunProgress(Progress):
         self._terminal.say((f"{plan.benchmark.name}: ", "bold"), ", ".join(facts))
         for method in plan.methods.values():
             self._terminal.say(f"  {method.describe(small=plan.model.embedded)}")
-        self._terminal.notes(grades.repeats_notice(plan.benchmark) + _left_out(plan))
+        self._terminal.notes(grades.reading_notices(plan.benchmark) + _left_out(plan))
         if (begun_with := self._facts["solidcoder"]) != plan.facts()["solidcoder"]:
             self._terminal.notes([_OTHER_VERSION.format(begun_with)])
         return super().__enter__()
