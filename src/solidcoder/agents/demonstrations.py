@@ -12,6 +12,8 @@ def without_demonstration(code: str, wanted: str) -> str:
     body = syntax.statements(code)
     first = next((n for n, s in enumerate(body) if wanted in syntax.names_bound(s)), len(body))
     after = body[first + 1 :]
+    if all(isinstance(statement, syntax.Definition) for statement in after):
+        return code
     setting_it = [s for s in body if wanted in syntax.names_bound(s)]
     needed = syntax.names_reached({wanted}.union(*map(syntax.names_needed, setting_it)), body)
     callers = {

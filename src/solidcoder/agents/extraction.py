@@ -51,7 +51,12 @@ def _is_code(text: str) -> bool:
 
 def choose_block(reply: str, name: str | None, language: str = PYTHON) -> str | None:
     """The last block that most looks like an answer. `name` is the function wanted, if any."""
-    blocks = blocks_in(reply, language)
+    return _choose(blocks_in(reply, language), reply, name, language)
+
+
+def _choose(blocks: list[str], reply: str, name: str | None, language: str) -> str | None:
+    if len(blocks) == 1 and language == PYTHON and _is_code(blocks[0]):
+        return blocks[0]  # the usual reply, and ranking takes longer than grading it
 
     def likeness(code: str) -> tuple[bool, ...]:
         if language != PYTHON:
@@ -94,15 +99,16 @@ def answer_in(reply: str, problem: Problem) -> str | None:
 
 def program_in(reply: str, function: Function | None) -> str | None:
     """A Python program that stands alone, or None where the reply holds none."""
-    code = choose_block(reply, function.name if function else None)
+    blocks = blocks_in(reply)
+    code = _choose(blocks, reply, function.name if function else None, PYTHON)
     if code is None:
         return None
-    blocks = blocks_in(reply)
     if function is None:
         return pieces.with_helpers(pieces.with_entry_point(code, blocks), blocks)
     code = without_demonstration(_with_signature(code, function), function.owner or function.name)
     code = pieces.with_helpers(code, blocks)
-    return syntax.with_what_it_needs(code, function.offered, stubs.support(function))
+    support = stubs.support(function)
+    return syntax.with_what_it_needs(code, function.offered, support) if support else code
 
 
 def _with_signature(code: str, function: Function) -> str:

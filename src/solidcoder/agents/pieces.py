@@ -31,7 +31,7 @@ def is_aside(code: str, blocks: list[str], reply: str) -> bool:
 
 def with_entry_point(code: str, blocks: list[str]) -> str:
     """A stdin program that would print nothing, with the call that another block makes of it."""
-    if WRITES.search(_what_runs(code)):
+    if len(blocks) == 1 or WRITES.search(_what_runs(code)):
         return code
     own = syntax.statements(code)
     functions = {s.name for s in own if isinstance(s, syntax.Definition)}
@@ -45,7 +45,7 @@ def with_entry_point(code: str, blocks: list[str]) -> str:
 
 def with_helpers(code: str, blocks: list[str]) -> str:
     """The code, after the imports, constants and helpers that it needs from other blocks."""
-    offers = [(other, _lent(other)) for other in reversed(blocks)]
+    offers = [(other, _lent(other)) for other in reversed(blocks) if other != code]
     for other, offered in offers * 2:  # a helper may itself need a block that was passed over
         code = syntax.with_what_it_needs(code, other, offered)
     return code
