@@ -88,6 +88,24 @@ def test_trls_columns(replies, row):
     assert code_reward(completions=completions, **columns, **others) == [1, 1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("script", "shared"),
+    [
+        ("assert Solution().add(3, 4) == 7", False),
+        ("s = Solution()\nassert s.add(3, 4) == 7", True),
+    ],
+)
+def test_a_method_shares_its_process_only_if_the_tests_keep_the_object(caplog, script, shared):
+    rewarding._warn_of_shared_process.cache_clear()
+    method = "class Solution:\n    def add(self, a, b):\n        return a + {}"
+    replies = [block(method.format(term)) for term in ("b", 2)] * 2
+    assert (
+        code_reward(replies, tests=[script] * 4, entry_point=[None, None, "add", "add"])
+        == [1, 0] * 2
+    )
+    assert ("own process" in caplog.text) is shared
+
+
 def test_apps_leniency_is_not_rewarded():
     shuffled = {"inputs": [""], "outputs": ["1 2\n3\n"]}
     assert compute_score("apps", block("print(3)\nprint(2, 1)"), shuffled) == 0
@@ -107,6 +125,7 @@ def test_apps_leniency_is_not_rewarded():
         ({"inputs": ["1"]}, "must both be lists"),
         ({"inputs": ["1"], "outputs": [None]}, "`output` must be text"),
         (json.dumps(PAIRS)[:-1], "not valid JSON"),
+        (ASSERTS[0] + "\nclass TestAdd:\n    def test_it(self): assert 0", "nothing runs TestAdd"),
         ("42", "asserts nothing"),
         (CALLS | {"inputs": ["one", "two"]}, "needs JSON for each argument"),
         (PAIRS | {"assert_case": ASSERTS}, "unless all are scripts"),

@@ -39,10 +39,12 @@ _MODULES |= {"review": "api", "Review": "core.reviews"}
 
 def __getattr__(name: str) -> object:
     # Lazily, because `--help` and the sandbox's processes import this package too.
-    if name not in __all__:
-        raise AttributeError(f"module 'solidcoder' has no attribute {name!r}")
     from importlib import import_module
 
+    if name == "rewards":
+        return import_module("solidcoder.rewards")
+    if name not in __all__:
+        raise AttributeError(f"module 'solidcoder' has no attribute {name!r}")
     module = _MODULES.get(name, "core.errors")
     return getattr(import_module(f"solidcoder.{module}"), name)
 

@@ -61,7 +61,7 @@ class CodeReward:
     def __call__(self, completions: Sequence[Any], **columns: Any) -> list[float]:
         wanted = _columns.chosen(columns, self._column)
         _check_lengths(completions, wanted)
-        rows = ({name: items[n] for name, items in wanted.items()} for n in range(len(completions)))
+        rows = (dict(zip(wanted, row, strict=True)) for row in zip(*wanted.values(), strict=True))
         return rewards(zip(map(_text, completions), rows, strict=True), self._options)
 
 

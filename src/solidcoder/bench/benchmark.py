@@ -20,6 +20,7 @@ from solidcoder.core.problem import Problem
 from solidcoder.core.program import PYTHON
 
 _FOLDER = Format("problem folder", "", own.read, "the tests whose names begin with `sample`")
+_IN_MEMORY = "the list of tasks"
 _OF_SAMPLES = {"completion", "solution", "code_list"}
 _OF_TASKS = {"statement", "question", "description", "problem"}
 
@@ -68,7 +69,7 @@ def load_benchmark(
 
 def benchmark_of(items: Iterable[Mapping[str, Any]]) -> Benchmark:
     """The items are as the rows of a file."""
-    return _gathered("the list of tasks", _tasks_in(rows_in(items), "the list of tasks", None))
+    return _gathered(_IN_MEMORY, _tasks_in(rows_in(items), _IN_MEMORY, None))
 
 
 def _gathered(
@@ -135,7 +136,8 @@ def _tasks_in(
             task = form.read(row.fields)
         yield form, row, _as_far_as_scorable(task, row)
     if form is None:
-        raise InputError(f"the benchmark {name!r} is empty")
+        subject = name if name == _IN_MEMORY else f"the benchmark {name!r}"
+        raise InputError(f"{subject} is empty")
 
 
 def _as_far_as_scorable(task: Task, row: Row) -> Task:

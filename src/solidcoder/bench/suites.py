@@ -38,6 +38,8 @@ class ScriptSuite:
     calls_as_text: bool = False
     quoted: str = ""  # the script in that form, if it has one
     others: tuple[str, ...] = ()  # further scripts, each run on its own
+    owner: str | None = None  # a class whose method will do for the function, if it runs apart
+    makes_objects: bool = False  # the "function" is a class
 
 
 @dataclass(frozen=True)

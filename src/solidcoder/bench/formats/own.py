@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, StringConstraints
 
 from solidcoder.bench import rules as comparisons
 from solidcoder.bench.fields import TaskId
@@ -46,7 +46,7 @@ _Tests = Annotated[list[Any], BeforeValidator(_listed)]
 class _Row(BaseModel):  # built at once, since a trainer's threads would race to build it
     id: TaskId = Field(validation_alias=AliasChoices("id", "task_id"))
     statement: str | None = None
-    function: Annotated[str | None, BeforeValidator(lambda name: name or None)] = None
+    function: Annotated[str | None, StringConstraints(strip_whitespace=True)] = None
     starter: str | None = None
     tests: _Tests
     examples: _Tests = Field(default_factory=list)
@@ -61,12 +61,11 @@ def read(fields: dict[str, Any]) -> Task:
     if not (row.function or is_scripted):
         return _of_pairs(row, rules)
 
-    name = row.function or own_scripts.function_tested(row.tests)
-    function = _function(name, row.starter)
-    support = "".join(f"{ast.unparse(s)}\n" for s in stubs.support(function)) if row.starter else ""
+    name = row.function or own_scripts.function_tested(tuple(row.tests))
+    function, support = _interface(name, row.starter)
     suite: Suite
     if is_scripted:
-        suite = own_scripts.suite(name, row.tests, limits_of(rules), support)
+        suite = own_scripts.suite(name, tuple(row.tests), limits_of(rules), support)
         asserts = own_scripts.checked(row.examples, "examples") or None
         problem = partial(problems.from_stub, function.stub, name, row.statement or "", asserts)
     else:
@@ -95,14 +94,17 @@ def _rules(fields: dict[str, Any]) -> Rules:
         raise ValueError(str(error)) from None
 
 
-def _function(name: str, starter: str | None) -> Function:
+@lru_cache(own_scripts.KEPT)
+def _interface(name: str, starter: str | None) -> tuple[Function, str]:
+    """The function, and the starter's imports and helpers."""
     if not starter:
-        return bare_function(name)
+        return bare_function(name), ""
     from solidcoder.readers.stub import parse_stub
 
     if (stub := parse_stub(starter.replace("\r\n", "\n"), name)) is None:
         raise ValueError(f"`starter` must be Python that defines {name}")
-    return stub.function()
+    function = stub.function()
+    return function, "".join(f"{ast.unparse(each)}\n" for each in stubs.support(function))
 
 
 def _of_pairs(row: _Row, rules: Rules) -> Task:

@@ -36,6 +36,8 @@ class Reach(Enum):
 
 
 def reach_of(suite: ScriptSuite) -> Reach:
+    if suite.makes_objects:
+        return Reach.PROCESS
     if suite.values_only or not (tree := syntax.parse(suite.script)):
         return Reach.VALUES
     script = _Script(tree, suite)

@@ -155,7 +155,7 @@ def _apart(sandbox: Sandbox, suite: ScriptSuite, code: str) -> Grade | Unscored:
 
 
 def _run_apart(sandbox: Sandbox, suite: ScriptSuite, code: str, cost: Cost) -> None:
-    target = Target(suite.function, prelude(suite.imports, code))
+    target = Target(suite.function, prelude(suite.imports, code), suite.owner)
     last: Answer | None = None
     with load_function(sandbox, target, code, suite.limits, cost) as program:
 
