@@ -6,28 +6,32 @@ They are called in the ways of these sources, none of which is imported or copie
 - verl 0.9.1, workers/reward_manager/prime.py: by position, pickled to a pool of forked processes;
 - TRL 1.20.0, trainer/grpo_trainer.py: a batch of chat completions, with each column as a list.
 
-`Grader` is given the bare programs, and the rewards get them inside replies. Start-up is not timed.
+The rewards get each program inside a reply, and `Grader` both ways. Start-up is not timed.
 Programs recorded as timing out are left out: they measure the limit.
 """
 
 import argparse
 import asyncio
+import contextlib
 import json
 import multiprocessing
 import os
 import statistics
 import time
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import peers
+import psutil
 
 import solidcoder
 from solidcoder.core.markdown import fenced
 from solidcoder.rewards import code_reward, compute_score
 
 PROCESSES, BATCH = 4, 64
+BARE, UNWRAPPING = "Grader on the bare programs", "Grader on the same replies"
 
 
 def stdin_tasks(data: Path) -> dict[str, tuple[dict, dict]]:
@@ -96,9 +100,21 @@ CALLERS = {
 }
 
 
-def timed(work, items: list) -> tuple[list, float]:
-    began = time.monotonic()
-    return work(items), len(items) / (time.monotonic() - began)
+def cpu_seconds() -> float:
+    """Of this process and all below it, with the children that those have waited for."""
+    total = 0.0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def timed(work, items: list) -> tuple[list, tuple[float, float]]:
+    """The results; and the items a second, and a CPU second, which other load changes less."""
+    cpu, began = cpu_seconds(), time.monotonic()
+    results = work(items)
+    seconds = time.monotonic() - began
+    return results, (len(items) / seconds, len(items) / (cpu_seconds() - cpu))
 
 
 def compare(name: str, tasks: dict, rows: list[dict], rounds: int) -> None:
@@ -110,31 +126,31 @@ def compare(name: str, tasks: dict, rows: list[dict], rounds: int) -> None:
         )
         for row in rows
     ]
-    rates: dict[str, list[float]] = {caller: [] for caller in ("Grader", *CALLERS)}
-    differing: dict[str, set[int]] = {caller: set() for caller in CALLERS}
+    replies = [p | {"completion": reply} for p, (reply, _) in zip(programs, samples, strict=True)]
+    rates, passes = defaultdict(list), defaultdict(list)
     with (
-        solidcoder.Grader(task for task, _ in tasks.values()) as grader,
+        solidcoder.Grader(task for task, _ in tasks.values()) as bare,
+        solidcoder.Grader((task for task, _ in tasks.values()), unwrap=True) as unwrapping,
         ProcessPoolExecutor(PROCESSES, multiprocessing.get_context("fork")) as pool,
     ):
-        grader.grade(programs[:16])
-        for _ in range(3):
-            in_batches(trl, pool, samples[:32])
+        ways = {BARE: (bare.grade, programs), UNWRAPPING: (unwrapping.grade, replies)}
+        ways |= {caller: (partial(call, pool), samples) for caller, call in CALLERS.items()}
+        for work, items in ways.values():
+            work(items[:24])
         for _ in range(rounds):  # in turn, so that a change in the machine's load meets them all
-            grades, rate = timed(grader.grade, programs)
-            rates["Grader"].append(rate)
-            for caller, call in CALLERS.items():
-                rewards, rate = timed(partial(call, pool), samples)
-                rates[caller].append(rate)
-                differing[caller] |= {n for n, g in enumerate(grades) if g.passed != rewards[n]}
-    print(f"{name}: {len(rows):,} programs, of which {sum(g.passed for g in grades):,} pass")
-    print(f"  Grader: {statistics.median(rates['Grader']):.1f} a second")
-    for caller, apart in differing.items():
-        ratios = [ours / its for ours, its in zip(rates[caller], rates["Grader"], strict=True)]
-        each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
-        agreeing = f"{len(rows) - len(apart):,} verdicts agree"
-        print(f"  {caller}: {statistics.median(ratios):.2f} of that ({each}); {agreeing}")
-    for n in sorted(set().union(*differing.values())):
-        print(f"  differs: {rows[n]['task_id']}, as it stands: {grades[n].reason or 'passed'}")
+            for way, (work, items) in ways.items():
+                results, rate = timed(work, items)
+                rates[way].append(rate)
+                passes[way].append([getattr(result, "passed", result) for result in results])
+    print(f"{name}: {len(rows):,} programs, of which {sum(passes[BARE][0]):,} pass")
+    for baseline in (BARE, UNWRAPPING):
+        print(f"  {baseline}: {statistics.median(r for r, _ in rates[baseline]):.1f} a second")
+        for caller in CALLERS:
+            pairs = list(zip(rates[caller], rates[baseline], strict=True))
+            by_clock, by_cpu = (statistics.median(a[n] / b[n] for a, b in pairs) for n in (0, 1))
+            verdicts = zip(*passes[caller], *passes[baseline], strict=True)
+            agreeing = sum(len(set(each)) == 1 for each in verdicts)
+            print(f"    {caller}: {by_clock:.2f}, by CPU {by_cpu:.2f}; {agreeing:,} verdicts agree")
     print(f"  load average: {os.getloadavg()[0]:.1f}", flush=True)
 
 
