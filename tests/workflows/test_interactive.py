@@ -160,6 +160,14 @@ def test_a_kattis_package_brings_its_interactor(command):
         assert (wrong.code, "that is not the number" in wrong.out) == (1, True)
 
 
+def test_a_folder_with_an_interactor_is_graded(command):
+    rows = [{"task_id": "p", "solution": code} for code in (RIGHT, "print('! 1')")]
+    write({"p/interactor.py": INTERACTOR, "samples.json": json.dumps(rows)})
+    assert command("grade", "p", "samples.json", "-o", "results.jsonl").code == 0
+    results = map(json.loads, Path("results.jsonl").read_text().splitlines())
+    assert [row["passed"] for row in results] == [True, False]
+
+
 def test_a_companion_posts_dialogue_is_not_taken_for_the_secret(command):
     tests = [{"input": "4\n>=\n<\n", "output": "? 3\n? 4\n! 3\n"}, {"input": "9 2", "output": ""}]
     write({"post.json": json.dumps({"name": "G", "interactive": True, "tests": tests})})

@@ -12,6 +12,7 @@ from solidcoder.core.wording import count
 from solidcoder.readers import read_problem
 from solidcoder.readers.conditions import SEVERAL_ANSWERS
 from solidcoder.workflows.output.function_folder import POINTER
+from solidcoder.workflows.preparing import check_judge
 
 
 def read(folder: Path) -> tuple[Row, Task, tuple[str, ...]]:
@@ -19,9 +20,10 @@ def read(folder: Path) -> tuple[Row, Task, tuple[str, ...]]:
     if (folder / POINTER).exists():
         raise InputError(f"{folder} is for a function in a project; run `solidcoder test` on it")
     problem = read_problem(folder)
+    check_judge(problem)
     cases = (*problem.examples, *problem.secret)
-    # A function's tests may call its harness's `run`.
-    harness = problem.harness if problem.function else None
+    # A function's tests may call its harness's `run`, and a dialogue may need its `interact`.
+    harness = problem.harness if problem.function or problem.rules.interactive else None
     judged = Problem("", problem.function, rules=problem.rules, harness=harness)
     task = Task(
         os.path.basename(os.path.abspath(folder)),
