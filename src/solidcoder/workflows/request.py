@@ -118,11 +118,13 @@ def _load(given: Given | Problem, options: ProjectOptions, interactive: bool) ->
 def read_program(
     given: Given | Source, language: str | None, what: str = "program", *, with_headers: bool = True
 ) -> Source:
-    """`language` is that of a text."""
+    """`language` is that of a text, or of a file whose suffix several share."""
     if isinstance(given, str):
         return Source(as_text(given, what), None, languages.named(language or PYTHON).name)
     if isinstance(given, os.PathLike):
-        read = readers.read_program(Path(given), what, with_headers=with_headers)
+        read = readers.read_program(
+            Path(given), what, with_headers=with_headers, preferred=language
+        )
         return Source(read.code, str(Path(given)), read.language)
     if not isinstance(given, Source):
         kind = type(given).__name__

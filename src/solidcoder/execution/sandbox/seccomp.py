@@ -37,7 +37,7 @@ _ALLOWED = """
 """
 _TO_EXECUTE = """
     execve arch_prctl eventfd2 epoll_pwait2 sched_getparam sched_getscheduler
-    sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget
+    sched_get_priority_min sched_get_priority_max getpriority statfs fstatfs capget getpgrp getpgid
 """
 _TO_SPAWN = "vfork fork wait4 waitid fallocate copy_file_range"
 _TO_SERVE = "vfork fork wait4 kill setpgid recvmsg chmod fchmodat"
