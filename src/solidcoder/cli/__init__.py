@@ -1,6 +1,7 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
 import atexit
+import gc
 import signal
 import sys
 import traceback
@@ -65,6 +66,8 @@ def _solidcoder(
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000)  # collecting during the imports would take a tenth of their time
+    atexit.register(gc.freeze)  # and as much again at the end
     outlets.install()
     stop = stopping.Stop()
     for number in stopping.signals():

@@ -23,6 +23,7 @@ _USUAL_KS = [1, 10, 100]
 
 
 def grade(
+    context: typer.Context,
     benchmark: Annotated[
         str,
         typer.Argument(metavar="BENCHMARK", help="A name such as humaneval, a file, or a folder."),
@@ -57,6 +58,12 @@ def grade(
     asked = _ks(k)
     arguments.check_counts(jobs=jobs)
 
+    from solidcoder.execution.sandbox.pool import Pool
+
+    local = context.with_resource(Pool(jobs, pinned=True))
+    if cluster is None:
+        local.warm_up("solidcoder.bench.judging.jobs")
+
     from solidcoder.bench.grading import Manner, grade_samples, limit_time
     from solidcoder.bench.results import check_destination
     from solidcoder.bench.samples import read_samples
@@ -78,7 +85,7 @@ def grade(
         survey = take_survey(benchmark, samples, progress, language)
     limit_time(survey.benchmark, time_limit)
     with stdout_kept_clear():
-        pool = open_pool(cluster, progress, jobs, pinned=True)
+        pool = local if cluster is None else open_pool(cluster, progress, jobs)
     try:
         with stdout_kept_clear(), pool:
             _prepare(pool, survey, asked, unwrap, terminal)

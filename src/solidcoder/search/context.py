@@ -65,6 +65,8 @@ def open_context(
     budget: Budget,
     cluster: str | None,
     engine: Callable[[Jobs, Problem], Engine] = Engine,
+    *,
+    fills_the_cores: bool = False,
 ) -> Iterator[Context]:
-    with open_pool(cluster, listener) as pool:
+    with open_pool(cluster, listener, pinned=fills_the_cores) as pool:
         yield Context(pool, listener, budget, engine=engine)

@@ -10,8 +10,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from solidcoder.core.caches import cache_folder
 from solidcoder.execution.sandbox import go_cache
 from solidcoder.execution.sandbox.box import Sandbox
@@ -39,6 +37,8 @@ def compiled(
     sandbox: Sandbox, version: str, stage: Stage, files: Mapping[str, str]
 ) -> zipfile.ZipFile:
     """What the command leaves beside the files. A failure is not kept: it may be the machine's."""
+    from filelock import FileLock  # slow to import, and Python needs no build
+
     key = _key(version, stage.words, stage.environment, files)
     builds = _builds_folder(sandbox)
     entry = builds / f"{key}.zip"

@@ -12,8 +12,6 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from solidcoder.core.errors import CannotRun
 from solidcoder.core.wording import last_line
 
@@ -34,6 +32,8 @@ def prepare(
     Returns what to read. That changes if the cache is deleted, since old rights go with it.
     """
     cache.mkdir(parents=True, exist_ok=True)
+    from filelock import FileLock
+
     with FileLock(cache / "lock"):
         if not (mark := next(cache.glob("filled-*"), None)):
             _fill(words, source, environment)

@@ -22,11 +22,12 @@ from typing import Any, Protocol, Self, TypeVar
 from solidcoder.core.errors import SandboxError
 from solidcoder.core.languages import LANGUAGES, Language
 from solidcoder.execution.sandbox.guest import scratch
+from solidcoder.execution.sandbox.preloading import preload
 
 T = TypeVar("T")
 
 _BOOT = (
-    "import sys; sys.path.append(sys.argv.pop());"
+    "import gc, sys; gc.set_threshold(20_000); sys.path.append(sys.argv.pop());"
     "from solidcoder.execution.sandbox.worker import main; main()"
 )
 _INHERITED = (
@@ -190,6 +191,10 @@ class Pool(Workers):
             if self._closed:
                 raise SandboxError("the sandbox pool is closed")
             return self._threads.submit(self._run, job, arguments)
+
+    def warm_up(self, module: str) -> None:
+        """Start a worker with the module of the jobs to come, while the caller prepares those."""
+        self.submit(preload, module)
 
     def _run(self, job: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         for _ in range(_TRIES):
