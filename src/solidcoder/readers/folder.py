@@ -53,7 +53,8 @@ def read_folder(root: Path) -> Problem:
         problem = _with_own_files(read_package(folder), folder, OWN_PLACES)
     else:
         problem = _with_own_files(_read_statement(folder, settings), folder, PLACES)
-    if not (problem.statement or problem.examples or problem.secret):
+    has_cases = problem.examples or problem.secret or problem.generator or problem.harness
+    if not (problem.statement or has_cases):
         raise InputError(
             f"the folder {str(root)!r} has no statement.md, stub.py or pair of tests such as "
             "test/1.in and test/1.out; add one"
