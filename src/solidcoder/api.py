@@ -31,11 +31,14 @@ def solve(problem: Given, **keywords: Unpack[SolveKeywords]) -> Result:
     return _run(lambda: Solve(solve_request(problem, **keywords)).finish(), keywords, names)
 
 
-def verify(problem: Given, *programs: Given, **keywords: Unpack[VerifyKeywords]) -> Verification:
+def verify(
+    problem: Given | None = None, *programs: Given, **keywords: Unpack[VerifyKeywords]
+) -> Verification:
     """Search for the smallest input that breaks each program, and name the best.
 
     The problem, the programs and the harness are each a string, which is the text itself, or a
     `Path`. `language` is that of each program given as text, a generator and a reference too.
+    With a `generator`, the problem may be left out, or None; with `save_tests`, the programs may.
     The other keywords are the flags of `solidcoder verify`. It raises as `solve` does.
     """
     names, request = VerifyKeywords.__optional_keys__, partial(request_for, problem, programs)

@@ -27,7 +27,7 @@ def replay(
     from solidcoder.core.outcomes import Verdict
     from solidcoder.core.wording import count
     from solidcoder.workflows import test
-    from solidcoder.workflows.views import documents
+    from solidcoder.workflows.views import documents, hints
     from solidcoder.workflows.views.terminal import Terminal
 
     request = test.replay_request(arguments.problem_named(problem), program, **keywords)
@@ -36,8 +36,9 @@ def replay(
 
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
+    hint = hints.checker_hint(request.problem, outcomes)
     if as_json:
-        documents.print_json(documents.tested(outcomes) | {"problem_notes": notes})
+        documents.print_json(documents.tested(outcomes) | {"problem_notes": notes, "hint": hint})
     else:
         terminal = Terminal(stderr=False)
         width = max(len(outcome.test.name) for outcome in outcomes)
@@ -47,5 +48,6 @@ def replay(
                 break
         score = f"{passes} of {count(len(outcomes), 'test')} passed"
         terminal.say((score, "bold green" if passed else "bold red"))
+        terminal.notes([hint] if hint else [])
     is_against = any(o.verdict not in (Verdict.PASSED, Verdict.DENIED) for o in outcomes)
     return conclude(None, ["failed"] * is_against, denied=not passed)

@@ -23,6 +23,7 @@ _FLAGS = {
         float, "N", "Search this long for each program. Default: a fixed set of cases."
     ),
     "seed": flag(int, "N", "Picks the random cases. Default: 0."),
+    "save_tests": flag(int, "N", "With -o: keep N cases and the reference's outputs as tests."),
     "against": flag(str, "REV", "For module.py::function: compare with that git revision."),
     "write": switch("--write", "For module.py::function: add the pytest file."),
     "cluster": arguments.Cluster,
@@ -31,7 +32,14 @@ _FLAGS = {
 
 @arguments.taking(_FLAGS, arguments.PROBLEM, arguments.MODEL)
 def verify(
-    problem: arguments.ProblemSource,
+    problem: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="PROBLEM",
+            help="A statement (.md, .txt, or - for stdin), a Python stub, a folder, "
+            "module.py::function, or BENCHMARK#TASK_ID. With --generator it may be left out.",
+        ),
+    ] = None,
     programs: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -46,7 +54,8 @@ def verify(
     """Search for the smallest input that breaks each PROGRAM, and name the best."""
     from solidcoder.workflows.survey import request_for
 
-    request = request_for(arguments.problem_named(problem), programs or (), **keywords)
+    first = None if problem is None else arguments.problem_named(problem)
+    request = request_for(first, programs or (), **keywords)
     return _verify_and_show(request, as_json)
 
 
@@ -71,8 +80,9 @@ def _verify_and_show(request: "VerifyRequest", as_json: bool) -> Exit:
             Terminal(stderr=False).say("For a pytest file of this, add --write or -o DIR.")
     programs = found.programs if found else ()
     ending = conclude(stop, [p.status for p in programs], denied=any(p.denied for p in programs))
-    enough = all if found and found.groups else any  # of rivals, or of a module's definitions
-    if ending is not Exit.OK or enough(program.is_tested for program in programs):
+    enough = any if programs and found and not found.groups else all  # of a module's definitions
+    lacks_suite = bool(request.save_tests and not (found and found.suite))
+    if ending is not Exit.OK or (enough(p.is_tested for p in programs) and not lacks_suite):
         return ending
     problem = request.problem
     harness = problem.harness
@@ -81,7 +91,11 @@ def _verify_and_show(request: "VerifyRequest", as_json: bool) -> Exit:
         if harness and not harness.by_model and syntax.statements(harness.source)
         else None
     )
-    if own := "generator" if problem.generator else own:
+    own = "generator" if problem.generator else own
+    if lacks_suite:
+        complain("No tests were saved.")
+        return Exit.BAD_INPUT if own else Exit.UNTESTED
+    if own:
         complain(f"Nothing was tested: your {own} gave no usable case.")
         return Exit.BAD_INPUT
     complain("Nothing was tested: no generated case ran.")

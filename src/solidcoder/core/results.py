@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 from solidcoder.core.outcomes import SIDES, Outcome, Verdict
-from solidcoder.core.problem import Harness, KeptCase
+from solidcoder.core.problem import Example, Harness, KeptCase
 from solidcoder.core.usage import Usage
 
 
@@ -128,7 +128,7 @@ class Group:
 @dataclass(frozen=True)
 class Verification:
     programs: tuple[Finding, ...]  # in the order given
-    best: str
+    best: str | None  # None: only tests were asked for
     groups: tuple[Group, ...]  # the best program's comes first
     harness: Harness | None
     kept_cases: tuple[KeptCase, ...]
@@ -138,3 +138,8 @@ class Verification:
     model: str | None
     stopped: str | None = None
     pytest_file: str | None = None  # the counterexamples of a function in a repository
+    suite: tuple[Example, ...] = ()  # the tests to save, with the reference's outputs
+
+    @property
+    def saved_tests(self) -> tuple[str, ...]:
+        return tuple(test.name for test in self.suite)

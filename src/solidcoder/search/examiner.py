@@ -22,11 +22,16 @@ from solidcoder.search.fuzzing.search import Searched
 from solidcoder.search.harness_writer import HarnessWriter
 from solidcoder.search.kept import Replayer, as_outcome, kept_case
 from solidcoder.search.status import Trust
+from solidcoder.search.suites import making
 from solidcoder.search.together import all_of
 
 _MOST_NEW_CASES, _MOST_SLOW_CASES = 50, 2  # every program faces each of them
 _LONGEST_CALL = 1_000_000  # a longer one takes too much memory to parse
 _AGAINST_THE_HARNESS = (Ruling.ORACLE_WRONG, Ruling.BOTH_RIGHT, Ruling.INVALID)
+_BY_A_MODEL = (
+    "The saved outputs are those of a model-written reference, which passed the examples and may "
+    "still be wrong. From now on they count as examples, so read any that a program fails."
+)
 
 
 class _Version:
@@ -92,6 +97,22 @@ class Examiner:
             return [outcome for _, outcome in await version.replayer.replay(program, tests)]
         detail = status.no_harness(self._writer.faults[0]).reason
         return [Outcome(test, Verdict.BROKEN_TEST, detail=detail) for test in tests]
+
+    async def suite(self, wanted: int) -> making.Suite:
+        """Tests to save, from the harness as it stands after any disputes."""
+        if not (version := await self.prepare()):
+            return making.refused(status.no_harness(self._writer.faults[0]).reason)
+        audited, by_model = version.audited, self._writer.by_model
+        if why := making.distrust(audited, by_model=by_model):
+            return making.refused(why)
+        standing = [failure for failures in version.failures.values() for failure in failures]
+        if any(self._ruling_on(failure) is Ruling.BOTH_WRONG for failure in standing):
+            return making.refused("a dispute found the harness wrong, and it was not repaired")
+        pool, seed = self._context.pool, self._effort.seed
+        suite = await making.make(pool, audited, self.kept_cases, wanted, seed)
+        if suite.tests and by_model and not audited.users_reference:
+            suite = replace(suite, notes=(*suite.notes, _BY_A_MODEL))
+        return suite
 
     async def second_opinion(self, program: Program, outcome: Outcome) -> Outcome | None:
         """What `check` says of an output that differs from an example's, if it can say."""

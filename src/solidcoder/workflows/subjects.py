@@ -53,6 +53,9 @@ class Subject:
     def check_cluster(self) -> None:
         return None
 
+    def check_suite(self) -> None:
+        return None
+
     def engines(self) -> contextlib.AbstractContextManager[EngineMaker]:
         return contextlib.nullcontext(Engine)
 
@@ -90,6 +93,12 @@ class InProject(Subject):
     def check_cluster(self) -> None:
         raise InputError(
             "A project's files are on this machine, so --cluster cannot be used; drop it."
+        )
+
+    def check_suite(self) -> None:
+        raise InputError(
+            "--save-tests is not for code in a project; drop it, and -o keeps the counterexamples "
+            "as a pytest file."
         )
 
     def engines(self) -> contextlib.AbstractContextManager[EngineMaker]:

@@ -24,6 +24,7 @@ from solidcoder.search import status
 from solidcoder.search.context import Context, open_context
 from solidcoder.search.together import all_of
 from solidcoder.workflows.output.function_folder import POINTER
+from solidcoder.workflows.problemless import sorted_out
 from solidcoder.workflows.request import Given, project_options, with_rules
 from solidcoder.workflows.subjects import project_engines, subject_of
 from solidcoder.workflows.verify import Verify, VerifyKeywords, VerifyRequest, verify_request
@@ -44,12 +45,14 @@ class SurveyRequest(VerifyRequest):
 
 
 def request_for(
-    given: Given | Problem,
+    given: Given | Problem | None,
     programs: Sequence[Given | Source],
     /,
     **keywords: Unpack[VerifyKeywords],
 ) -> VerifyRequest:
-    path = Path(given) if isinstance(given, os.PathLike) and not programs else None
+    given, programs = sorted_out(given, programs, keywords)
+    is_alone = not programs and keywords.get("save_tests") is None
+    path = Path(given) if isinstance(given, os.PathLike) and is_alone else None
     if path and not os.path.isfile(path / POINTER) and surveying.names_modules(path):
         if keywords.get("harness") is not None:
             raise InputError(

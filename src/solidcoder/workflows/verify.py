@@ -9,6 +9,7 @@ from typing import Unpack
 
 from solidcoder import readers
 from solidcoder.core.errors import InputError
+from solidcoder.core.events import Working
 from solidcoder.core.problem import Harness, Problem
 from solidcoder.core.program import Program, Source
 from solidcoder.core.results import Verification
@@ -19,6 +20,7 @@ from solidcoder.search import groups, status
 from solidcoder.search.candidates import Candidates
 from solidcoder.search.context import Context
 from solidcoder.search.engine import Effort
+from solidcoder.search.suites.making import Suite
 from solidcoder.workflows.request import (
     Given,
     Keywords,
@@ -31,7 +33,7 @@ from solidcoder.workflows.request import (
 from solidcoder.workflows.subjects import subject_of
 from solidcoder.workflows.workflow import Workflow
 
-MOST_PROGRAMS = 1000
+MOST_PROGRAMS = _MOST_TESTS = 1000
 _MOST_CAUSES = 5
 
 
@@ -42,6 +44,7 @@ class VerifyKeywords(Keywords, total=False):
     against: str | None
     seconds: float | None
     seed: int
+    save_tests: int | None
     cluster: str | None
 
 
@@ -49,6 +52,7 @@ class VerifyKeywords(Keywords, total=False):
 class VerifyRequest(Request):
     effort: Effort
     model: ModelOptions | None  # None: ask none
+    save_tests: int | None = None
 
 
 def verify_request(
@@ -79,11 +83,42 @@ def verify_request(
         cluster=keywords.get("cluster"),
         effort=Effort(keywords.get("seed") or 0, keywords.get("seconds"), _MOST_CAUSES),
         model=_model_needed(problem, keywords),
+        save_tests=keywords.get("save_tests"),
     )
     if not (problem.statement.strip() or problem.harness or problem.generator):
+        if given == Problem(""):
+            raise InputError("There is no problem: name one first, or give --generator.")
         raise InputError(f"{request.no_statement} Or give --generator or --harness.")
-    problem, sources = with_programs(problem, [read_program(each, language) for each in programs])
-    return replace(request, problem=problem, programs=sources)
+    if programs or request.save_tests is None:
+        problem, sources = with_programs(problem, [read_program(p, language) for p in programs])
+        request = replace(request, problem=problem, programs=sources)
+    if request.save_tests is not None:
+        _check_suite(request)
+    return request
+
+
+def _check_suite(request: VerifyRequest) -> None:
+    """What can be told before a search, or a model's call."""
+    problem, number = request.problem, request.save_tests
+    subject_of(problem).check_suite()
+    if type(number) is not int or not 1 <= number <= _MOST_TESTS:
+        raise InputError(f"--save-tests takes a number from 1 to {_MOST_TESTS:,}, not {number!r}.")
+    if not request.output:
+        raise InputError("--save-tests needs a folder to save them in; add -o DIR.")
+    if problem.rules.wants_checker:
+        raise InputError(
+            "The problem allows several answers, so saved outputs would fail right programs; "
+            "give --checker, or set several_answers = false in problem.toml."
+        )
+    has_own_harness = problem.harness and not problem.harness.by_model
+    if problem.generator and not (problem.reference or has_own_harness):
+        raise InputError("--save-tests needs the right outputs; give --reference.")
+    for program in request.programs:
+        if Program(program.code, program.language) == problem.reference:
+            raise InputError(
+                f"{program.path or 'A program'} is the reference too, and would be tested on its "
+                "own outputs; --save-tests needs no program, so leave it out."
+            )
 
 
 def _helper(given: Given | Source | None, language: str | None, role: str) -> Program | None:
@@ -111,6 +146,11 @@ def _model_needed(problem: Problem, keywords: ModelKeywords) -> ModelOptions | N
 
 class Verify(Workflow[VerifyRequest, Verification]):
     _candidates: Candidates | None = None
+    _suite = Suite()
+
+    @property
+    def renews_suite(self) -> bool:
+        return bool(self.request.save_tests)
 
     async def work(self, context: Context, problem: Problem) -> None:
         request = self.request
@@ -119,7 +159,7 @@ class Verify(Workflow[VerifyRequest, Verification]):
         self._programs = {k: candidates.enter(v.code, k, v.language) for k, v in named.items()}
         self._probed: groups.Probed = {}
         await context.within_budget(self._try_out(candidates))
-        if candidates.hopefuls and not context.stopped:
+        if (candidates.hopefuls or request.save_tests) and not context.stopped:
             async with context.asking(request.model) if request.model else nullcontext():
                 await context.within_budget(self._examine(candidates))
 
@@ -136,9 +176,15 @@ class Verify(Workflow[VerifyRequest, Verification]):
     async def _examine(self, candidates: Candidates) -> None:
         await candidates.examine()
         self._probed = await groups.probe(candidates.examiner, candidates.contenders)
+        if wanted := self.request.save_tests:
+            self._emit(Working("choosing tests"))
+            self._suite = await candidates.examiner.suite(wanted)
 
     def has_something(self) -> bool:
-        return bool(self._candidates and any(each.judged for each in self._programs.values()))
+        if not self._candidates:
+            return False
+        has_harness = self._candidates.examiner.harness  # which may have been paid for
+        return bool(has_harness) or any(each.judged for each in self._programs.values())
 
     def result(self) -> Verification:
         assert self._candidates
@@ -146,14 +192,15 @@ class Verify(Workflow[VerifyRequest, Verification]):
         grouped, programs = groups.grouped(self._programs, self._probed), self._programs.items()
         return Verification(
             programs=tuple(replace(status.of_candidate(c), path=path) for path, c in programs),
-            best=grouped[0].paths[0],
+            best=grouped[0].paths[0] if grouped else None,
             groups=grouped,
             harness=examiner.harness,
             kept_cases=examiner.kept_cases,
-            notes=examiner.notes,
+            notes=(*examiner.notes, *self._suite.notes),
             seed=self.request.effort.seed,
             usage=context.model.usage if context.model else Usage(),
             model=context.model.name if context.model else None,
             stopped=context.stopped,
             pytest_file=examiner.pytest_file,
+            suite=self._suite.tests,
         )

@@ -33,6 +33,10 @@ class Workflow(ABC, Generic[Q, R]):
         self.events: list[Event] = []
         self._folder: OutputFolder | None = None
 
+    @property
+    def renews_suite(self) -> bool:
+        return False
+
     @abstractmethod
     async def work(self, context: Context, problem: Problem) -> None: ...
 
@@ -84,7 +88,7 @@ class Workflow(ABC, Generic[Q, R]):
     def _read(self) -> Problem:
         request, problem = self.request, self.request.problem
         if self._folder and request.uses_harness:
-            problem = self._folder.with_earlier_cases()
+            problem = self._folder.with_earlier_cases(renews_suite=self.renews_suite)
         problem = replace(problem, secret=()) if self.writes_a_program else problem
         self._emit(ProblemRead(problem))
         return problem

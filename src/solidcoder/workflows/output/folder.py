@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from solidcoder.core import reach
 from solidcoder.core.errors import InputError
 from solidcoder.core.languages import LANGUAGES, of_suffix
 from solidcoder.core.outcomes import Verdict
-from solidcoder.core.problem import Attack, Harness, KeptCase, Problem
+from solidcoder.core.problem import Attack, Example, Harness, KeptCase, Problem
 from solidcoder.core.results import Result, Verification
 from solidcoder.core.writing import replacing
 from solidcoder.readers import read_problem
@@ -27,6 +28,8 @@ HARNESS = "harness.py"
 _HELPERS = {"generator", "reference"}
 _MANIFEST = ".solidcoder.json"  # the hash of each file as we wrote it
 _JOURNAL = ".solidcoder.journal"  # the same, noted before each write, until the manifest has it
+_SAVED_CASE = re.compile(r"test/case-[0-9a-f]{8}\.(?:in|out)")
+_COUNTEREXAMPLE = "counterexample"
 
 
 def program_name(language: str, stem: str = "solution") -> str:
@@ -59,13 +62,39 @@ class OutputFolder:
         except OSError as error:
             raise self._unusable(error) from error
 
-    def with_earlier_cases(self) -> Problem:
+    def with_earlier_cases(self, *, renews_suite: bool) -> Problem:
         """The problem, with the counterexamples that an earlier run on it left here."""
-        if self._is_source or (self.path / INCOMPLETE).exists() or not self._is_same_problem():
-            return self._problem
-        self._already_there = self._read_back().kept_cases
-        cases = {case.input: case for case in (*self._problem.kept_cases, *self._already_there)}
-        return replace(self._problem, kept_cases=tuple(cases.values()))
+        problem, is_whole = self._problem, not (self.path / INCOMPLETE).exists()
+        if not (renews_suite if self._is_source else is_whole and self._is_same_problem()):
+            return problem
+        earlier = problem if self._is_source else self._read_back()
+        suite = self._suite(self._ours())
+        saved = [test for test in earlier.examples if f"test/{test.name}.out" in suite]
+        broke = [KeptCase(t.name, t.input) for t in saved if t.name.startswith(_COUNTEREXAMPLE)]
+        self._already_there = (*earlier.kept_cases, *broke)
+        cases = {case.input: case for case in (*problem.kept_cases, *self._already_there)}
+        # A reference's own earlier outputs are no audit of it.
+        examples = tuple(test for test in problem.examples if test not in saved)
+        return replace(problem, examples=examples, kept_cases=tuple(cases.values()))
+
+    def _suite(self, ours: dict[str, str]) -> list[str]:
+        """The files that `--save-tests` added, but for any pair that the user has edited."""
+        given = self._problem_files()
+        outputs = [name for name in ours if name.endswith(".out") and name not in given]
+        files = [name for name in outputs if name.startswith(f"test/{_COUNTEREXAMPLE}")]
+        for output in filter(_SAVED_CASE.fullmatch, outputs):
+            if (partner := output.removesuffix("out") + "in") in ours:
+                files += [partner, output]
+        return files
+
+    def _suite_files(self, tests: Sequence[Example], ours: dict[str, str]) -> dict[str, str]:
+        """Where the user has edited one of these tests, theirs stands."""
+        files: dict[str, str] = {}
+        for test in tests:
+            pair = pair_files(replace(self._problem, examples=(test,), secret=()))
+            if all(self._may_write(name, text, ours) for name, text in pair.items()):
+                files |= pair
+        return files
 
     def _read_back(self) -> Problem:
         return read_problem(self.path)
@@ -75,8 +104,17 @@ class OutputFolder:
             return True
         if self._problem.statement:
             return self._holds("statement.md", self._problem_files()["statement.md"])
-        pairs = pair_files(self._problem)
-        return bool(pairs) and all(self._holds(name, text) for name, text in pairs.items())
+        marks = pair_files(self._problem) or self._judge_files()
+        return bool(marks) and all(self._holds(name, text) for name, text in marks.items())
+
+    def _judge_files(self) -> dict[str, str]:
+        """With no statement and no example, a problem is whatever judges it."""
+        files = self._problem_files() | self._test_files(self._problem.harness, ())
+        for role in ("reference.", "checker.", HARNESS, "generator."):
+            found = {name: text for name, text in files.items() if name.startswith(role)}
+            if found and (self.path / _MANIFEST).exists():
+                return found
+        return {}
 
     def _check_room(self, unknown: list[str]) -> None:
         if not os.access(self.path, os.W_OK):
@@ -105,11 +143,15 @@ class OutputFolder:
                 files = self._previous_program(result, ours) | self._result_files(result) | files
             elif not self._is_source:
                 files |= {f"test/{attack.name}.py": attack.code for attack in self._problem.attacks}
+            suite = result.suite if isinstance(result, Verification) else ()
+            files |= self._suite_files(suite, ours)
             # What was paid for comes first, and last what can be copied again.
             files |= {TRANSCRIPT: transcript} | self._problem_files()
             # Checked again, because the user may have edited a file during the run.
             blocked = [name for name in files if not self._may_write(name, files[name], ours)]
-            self._update(files, self._outdated(files, ours, isinstance(result, Result)), ours)
+            outdated = {*self._outdated(files, ours, isinstance(result, Result))}
+            outdated |= {*self._suite(ours)} - files.keys() if suite else set()
+            self._update(files, sorted(outdated), ours)
         except OSError as error:
             raise self._unusable(error) from error
         if blocked:
@@ -141,7 +183,7 @@ class OutputFolder:
             file.write(_encode(text))
 
     def _outdated(self, files: dict[str, str], ours: dict[str, str], solved: bool) -> list[str]:
-        """Counterexamples outlive the run that found them, while the problem stays the same."""
+        """Counterexamples and saved tests outlive their run, while the problem stays the same."""
         renewed = {name.partition(".")[0] for name in files}  # perhaps in another language
         if self._is_source:
             replaced = ("test_", *(f"{role}." for role in _HELPERS & renewed))
@@ -150,6 +192,7 @@ class OutputFolder:
         if self._is_same_problem():
             lasting += (HARNESS, "test/counterexample-") + (() if solved else ("test/attack-",))
             lasting += tuple(f"{role}." for role in _HELPERS - renewed)
+            lasting += tuple(filter(_SAVED_CASE.fullmatch, ours))
         return [name for name in ours if name not in files and not name.startswith(lasting)]
 
     def _test_files(self, harness: Harness | None, kept: Sequence[KeptCase]) -> dict[str, str]:
@@ -247,10 +290,9 @@ class OutputFolder:
 
 
 def _had_an_oracle(result: Result | Verification) -> bool:
-    searches = (
-        [result.search] if isinstance(result, Result) else [p.search for p in result.programs]
-    )
-    return any(search and search.oracles for search in searches)
+    if isinstance(result, Result):
+        return bool(result.search and result.search.oracles)
+    return bool(result.suite) or any(p.search and p.search.oracles for p in result.programs)
 
 
 def _encode(text: str) -> bytes:

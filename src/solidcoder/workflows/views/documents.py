@@ -46,6 +46,7 @@ def verified(found: Verification | None, usage: Usage, error: str | None) -> dic
         "groups": [*map(asdict, found.groups)] if found else [],
         "harness": asdict(found.harness) if found and found.harness else None,
         "notes": found.notes if found else [],
+        "saved_tests": found.saved_tests if found else [],
         **_fields(found, "best", "pytest_file", "seed", "model", "stopped"),
         "usage": asdict(usage),
         "error": error,

@@ -50,9 +50,8 @@ class Terminal:
             self.say((f"  {example.name}  ", "dim"), shown)
         if len(examples) > _EXAMPLES_LISTED:
             self.say((f"  and {len(examples) - _EXAMPLES_LISTED} more", "dim"))
-        if not (
-            examples or problem.secret or (problem.function and problem.function.has_own_tests)
-        ):
+        has_own = problem.function and problem.function.has_own_tests
+        if problem.statement and not (examples or problem.secret or has_own):
             self.say(("No examples were found; going on without any.", "yellow"))
         self.notes(problem.notes)
 

@@ -17,12 +17,17 @@ def show_verification(terminal: Terminal, found: Verification, *, with_stop: boo
     elif len(found.programs) > 1:
         terminal.say("")
         _show_groups(terminal, found.groups)
-        terminal.say(("Best: ", "bold"), found.best)
+        terminal.say(("Best: ", "bold"), found.best or "")
+    if found.suite:
+        broke = sum(name.startswith("counterexample") for name in found.saved_tests)
+        among = f", {count(broke, 'counterexample')} among them" if broke else ""
+        tests = count(len(found.suite), "test")
+        terminal.say(("Suite: ", "bold"), f"{tests} with the reference's outputs{among}")
     terminal.notes(found.notes)
     if found.stopped and with_stop:
         terminal.say(("Stopped early: ", "yellow"), found.stopped)
     facts = [f"{wording.spending(found.usage)}, {found.model}" if found.model else "no model"]
-    facts += [f"seed {found.seed}"] if any(each.search for each in found.programs) else []
+    facts += [f"seed {found.seed}"] if found.suite or any(p.search for p in found.programs) else []
     terminal.say((", ".join(facts), "dim"))
 
 
