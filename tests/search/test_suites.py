@@ -11,6 +11,12 @@ only_stdin = pytest.mark.parametrize("kit", [STDIN], ids=["stdin"])
 only_function = pytest.mark.parametrize("kit", [FUNCTION], ids=["function"])
 
 
+@pytest.fixture(autouse=True)
+def _few_cases(_short_searches, monkeypatch):
+    monkeypatch.setattr(waves, "RUNS_A_WAVE", 10)
+    monkeypatch.setattr(waves, "CALLS_A_WAVE", 10)
+
+
 @pytest.fixture
 def save(files, command, tmp_path):
     def run(harness, *programs, number=6, flags=()):
@@ -38,7 +44,8 @@ def test_a_suite_made_with_no_program_tells_right_from_wrong(kit, save, files, c
 
 
 @only_function
-def test_a_rare_branch_of_the_reference_gets_a_test(kit, save, tmp_path):
+def test_a_rare_branch_of_the_reference_gets_a_test(kit, save, tmp_path, monkeypatch):
+    monkeypatch.setattr(waves, "CALLS_A_WAVE", 50)
     answer = "max(values) if sum(values) % 101 != 57 else min(values)"
     save(kit.harness(answer=answer), number=4)
     values = [kit.values_in(given) for given, _ in pairs(tmp_path / "out").values()]
@@ -150,7 +157,7 @@ def test_several_answers_need_a_checker_which_is_saved_too(kit, files, command, 
 
 
 def test_a_generator_and_a_reference_are_enough(tmp_path, monkeypatch):
-    monkeypatch.setattr(waves, "RUNS_A_WAVE", 5)
+    monkeypatch.setattr(waves, "RUNS_A_WAVE", 2)
     generator, reference = "import random\nprint(random.randint(1, 999))", "print(int(input()) % 7)"
     out = tmp_path / "out"
     found = solidcoder.verify(generator=generator, reference=reference, save_tests=4, output=out)

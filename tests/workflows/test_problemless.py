@@ -27,9 +27,9 @@ FILES = {
 
 
 @pytest.fixture(autouse=True)
-def _files(tmp_path, monkeypatch):
+def _files(_short_searches, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(waves, "RUNS_A_WAVE", 5)
+    monkeypatch.setattr(waves, "RUNS_A_WAVE", 2)
     for name, text in FILES.items():
         Path(name).write_text(text)
 

@@ -24,7 +24,8 @@ def sorted_out(
     if isinstance(first, Problem):
         return first, rest
     has_generator = keywords.get("generator") is not None
-    must_be = has_generator and not rest and keywords.get("save_tests") is None
+    has_helper = has_generator or keywords.get("reference") is not None
+    must_be = has_helper and not rest and keywords.get("save_tests") is None  # or nothing would run
     if isinstance(first, str):
         is_program = (must_be and bool(keywords.get("language"))) or (
             has_generator and _prints(syntax.parse(first))

@@ -53,7 +53,8 @@ def request_for(
     given, programs = sorted_out(given, programs, keywords)
     is_alone = not programs and keywords.get("save_tests") is None
     path = Path(given) if isinstance(given, os.PathLike) and is_alone else None
-    if path and not os.path.isfile(path / POINTER) and surveying.names_modules(path):
+    is_saved = path and any(os.path.isfile(path / name) for name in (POINTER, "problem.toml"))
+    if path and not is_saved and surveying.names_modules(path):
         if keywords.get("harness") is not None:
             raise InputError(
                 "A harness is for one subject: name module.py::function, or a PROGRAM."
