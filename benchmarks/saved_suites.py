@@ -44,18 +44,12 @@ async def first_failure(judge: Judge, code: str, tests: list[Example]) -> Verdic
     return None
 
 
-async def judged(task: recorded.Recorded, saved: Problem, suite: list[Example]) -> list[dict]:
-    async def row(number: int, program: dict) -> dict | None:
-        judge, code = Judge(pool, saved).in_language(program["language"]), program["code"]
-        if await first_failure(judge, code, [*task.problem.examples]):
-            return None
-        facts = {"task": task.id, "number": number, "tests": len(suite)}
-        facts |= {key: program[key] for key in ("accepted", "language")}
-        return facts | {"verdict": await first_failure(judge, code, suite)}
-
+async def verdicts(problem: Problem, programs: list[dict], tests: list[Example]) -> list:
     with Pool() as pool:
-        rows = await asyncio.gather(*(row(*each) for each in enumerate(task.programs)))
-    return [*filter(None, rows)]
+        judge = Judge(pool, problem)
+        return await asyncio.gather(
+            *(first_failure(judge.in_language(p["language"]), p["code"], tests) for p in programs)
+        )
 
 
 def report(title: str, rows: list[dict]) -> None:
@@ -84,12 +78,21 @@ def main() -> None:
     for task in tasks[:: arguments.every]:
         if arguments.name == "APPS" and task.id in recorded.SEVERAL_ANSWERS:
             continue
+        failures = asyncio.run(verdicts(task.problem, task.programs, [*task.problem.examples]))
+        if not (passing := [p for p, f in zip(task.programs, failures, strict=True) if not f]):
+            continue
         began = time.monotonic()
         saved, suite = saved_suite(task.problem, arguments.tests, arguments.seed)
         sizes.append(len(suite))
         seconds.append(time.monotonic() - began)
         print(f"{task.id}: {len(suite)} tests in {seconds[-1]:.1f} s", file=sys.stderr, flush=True)
-        rows += asyncio.run(judged(task, saved, suite))
+        rows += [
+            {"task": task.id, "verdict": verdict}
+            | {key: p[key] for key in ("accepted", "language")}
+            for p, verdict in zip(
+                passing, asyncio.run(verdicts(saved, passing, suite)), strict=True
+            )
+        ]
     if arguments.rows:
         peers.write(arguments.rows, rows)
     print(f"suites, by their number of tests: {dict(Counter(sizes))}")

@@ -73,6 +73,7 @@ def _traits(rows: list[Row]) -> Iterator[Hashable]:
     for place, row in enumerate(rows):
         yield from (("row", place, fact) for fact in _of_sequence(row))
         if values := [value for value in row if not isinstance(value, str)]:
+            yield "signs", place, min(values) < 0, 0 in values, max(values) > 0
             yield "least", place, _scale(min(values))
             yield "greatest", place, _scale(max(values))
 
