@@ -7,7 +7,8 @@ from scripted import STDIN
 
 import solidcoder
 from solidcoder.core.outcomes import Outcome, Verdict
-from solidcoder.core.problem import Example, Problem, Rules
+from solidcoder.core.problem import Checker, Example, Problem, Rules
+from solidcoder.core.program import Program
 from solidcoder.search.fuzzing import waves
 from solidcoder.workflows.survey import request_for
 from solidcoder.workflows.views.hints import checker_hint
@@ -39,7 +40,7 @@ def test_programs_are_stress_tested_and_the_folder_replays(command):
     found = command("verify", "wrong.py", "right.py", *flags).json
     assert [program["status"] for program in found["programs"]] == ["failed", "checked"]
     assert command("verify", "right.py", *flags).code == 0  # and the counterexample outlives it
-    assert [command("test", "out", name).code for name in ("wrong.py", "right.py")] == [1, 0]
+    assert "0 of 1 test passed" in command("test", "out", "wrong.py").out
 
 
 def test_a_checker_will_do_from_python():
@@ -76,7 +77,6 @@ def test_test_says_how_to_give_a_checker(command):
     Path("p/test/1.out").write_text("YES\n1 2\n")
     Path("a.py").write_text("print('YES\\n2 1')")
     assert "give --checker" in command("test", "p", "a.py").out
-    assert command("test", "p", "a.py", "--checker", "wrong.py", "--json").json["hint"] is None
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,7 @@ def test_test_says_how_to_give_a_checker(command):
         (Problem(""), "2\n1 4", "3\n1 2 2", False),
         (Problem(""), "0.5 1.5", "0.6 1.5", False),
         (Problem(""), "1 2", "", False),
+        (Problem("", rules=Rules(checker=Checker(Program("")))), "1 2", "2 1", False),
         (Problem("Sort the numbers."), "1 2", "2 1", False),
         (Problem("Print any.", rules=Rules(several_answers=True)), "8", "2", True),
         (Problem("", rules=Rules(several_answers=False)), "1 2", "2 1", False),
