@@ -36,9 +36,8 @@ def replay(
 
     passes = sum(outcome.passed for outcome in outcomes)
     passed = passes == len(outcomes)
-    hint = hints.checker_hint(request.problem, outcomes)
     if as_json:
-        documents.print_json(documents.tested(outcomes) | {"problem_notes": notes, "hint": hint})
+        documents.print_json(documents.tested(request.problem, outcomes) | {"problem_notes": notes})
     else:
         terminal = Terminal(stderr=False)
         width = max(len(outcome.test.name) for outcome in outcomes)
@@ -48,6 +47,7 @@ def replay(
                 break
         score = f"{passes} of {count(len(outcomes), 'test')} passed"
         terminal.say((score, "bold green" if passed else "bold red"))
-        terminal.notes([hint] if hint else [])
+        if hint := hints.checker_hint(request.problem, outcomes):
+            terminal.notes([hint])
     is_against = any(o.verdict not in (Verdict.PASSED, Verdict.DENIED) for o in outcomes)
     return conclude(None, ["failed"] * is_against, denied=not passed)

@@ -66,11 +66,13 @@ class Outcome(BaseModel):
 class Tested(_OnAProblem):
     passed: bool = Field(description="Whether every test passed, listed or not.")
     tests: list[Outcome]
+    hint: str | None = Field(description="Set where a wrong answer may be another right one.")
 
 
 class Verified(_WithAModel):
     programs: list[Finding]
     best: str | None
+    saved_tests: list[str]
     groups: list[Group]
     harness: Harness | None
     seed: int | None

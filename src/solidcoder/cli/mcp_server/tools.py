@@ -132,7 +132,8 @@ class Tools:
             )
         )
         call(Notice("running the tests"))
-        return _answer(documents.tested(await call.doing(replay(request))), request.problem)
+        outcomes = await call.doing(replay(request))
+        return _answer(documents.tested(request.problem, outcomes), request.problem)
 
     async def verify(
         self,

@@ -6,9 +6,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Problem
 from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.reviews import Review
 from solidcoder.core.usage import Usage
+from solidcoder.workflows.views.hints import checker_hint
 
 _FINDING_FIELDS: tuple[str, ...] = (
     "path",
@@ -67,8 +69,12 @@ def reviewed(found: Review | None, usage: Usage, error: str | None) -> dict[str,
     }
 
 
-def tested(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    return {"passed": all(each.passed for each in outcomes), "tests": [*map(_test, outcomes)]}
+def tested(problem: Problem, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    return {
+        "passed": all(each.passed for each in outcomes),
+        "tests": [*map(_test, outcomes)],
+        "hint": checker_hint(problem, outcomes),
+    }
 
 
 def _finding(found: Finding) -> dict[str, Any]:
