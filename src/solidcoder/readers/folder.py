@@ -59,7 +59,8 @@ def read_folder(root: Path, *, interactive: bool = False) -> Problem:
     if interactive or settings.rules.get("interactive"):
         problem = replace(problem, rules=replace(problem.rules, interactive=True))
     problem = _with_own_files(problem, folder, places)
-    if not (problem.statement or problem.examples or problem.secret or problem.rules.interactive):
+    has_cases = problem.examples or problem.secret or problem.generator or problem.harness
+    if not (problem.statement or has_cases or problem.rules.interactive):
         raise InputError(
             f"the folder {str(root)!r} has no statement.md, stub.py or pair of tests such as "
             "test/1.in and test/1.out; add one"
