@@ -6,9 +6,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from solidcoder.core.outcomes import Outcome
+from solidcoder.core.problem import Problem
 from solidcoder.core.results import Finding, Result, Verification
 from solidcoder.core.reviews import Review
 from solidcoder.core.usage import Usage
+from solidcoder.workflows.views.hints import checker_hint
 
 _FINDING_FIELDS: tuple[str, ...] = (
     "path",
@@ -46,6 +48,7 @@ def verified(found: Verification | None, usage: Usage, error: str | None) -> dic
         "groups": [*map(asdict, found.groups)] if found else [],
         "harness": asdict(found.harness) if found and found.harness else None,
         "notes": found.notes if found else [],
+        "saved_tests": found.saved_tests if found else [],
         **_fields(found, "best", "pytest_file", "seed", "model", "stopped"),
         "usage": asdict(usage),
         "error": error,
@@ -66,8 +69,12 @@ def reviewed(found: Review | None, usage: Usage, error: str | None) -> dict[str,
     }
 
 
-def tested(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    return {"passed": all(each.passed for each in outcomes), "tests": [*map(_test, outcomes)]}
+def tested(problem: Problem, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    return {
+        "passed": all(each.passed for each in outcomes),
+        "tests": [*map(_test, outcomes)],
+        "hint": checker_hint(problem, outcomes),
+    }
 
 
 def _finding(found: Finding) -> dict[str, Any]:
