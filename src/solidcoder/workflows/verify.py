@@ -166,6 +166,10 @@ class Verify(Workflow[VerifyRequest, Verification]):
                 await context.within_budget(self._examine(candidates))
 
     @property
+    def fills_the_cores(self) -> bool:
+        return bool(self.request.effort.seconds)
+
+    @property
     def reached(self) -> set[int]:
         return self._candidates.engine.reached if self._candidates else set()
 

@@ -47,6 +47,10 @@ class Workflow(ABC, Generic[Q, R]):
     @abstractmethod
     def result(self) -> R: ...
 
+    @property
+    def fills_the_cores(self) -> bool:
+        return False
+
     def why_not_write(self, result: R) -> str | None:
         return None
 
@@ -98,7 +102,13 @@ class Workflow(ABC, Generic[Q, R]):
         request, problem = self.request, self._read()
         with (
             subject_of(problem).engines() as engine,
-            open_context(self._emit, request.budget, request.cluster, engine) as context,
+            open_context(
+                self._emit,
+                request.budget,
+                request.cluster,
+                engine,
+                fills_the_cores=self.fills_the_cores,
+            ) as context,
         ):
             for note in await engine(context.pool, problem).check():
                 self._emit(Notice(f"Note: {note}"))
