@@ -8,10 +8,12 @@ import argparse
 import json
 import os
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -142,6 +144,28 @@ def humaneval(runs: Runs) -> None:
         )
 
 
+def ten_each(runs: Runs) -> None:
+    """A usual run. A task with fewer recorded programs repeats them, or its canonical one."""
+    everything, by_task = runs.programs("HumanEval"), defaultdict(list)
+    recorded = {row["task_id"] for row in everything}
+    for task in peers.read(runs.benchmark("HumanEval")):
+        canonical = {"task_id": task["task_id"], "completion": task["canonical_solution"]}
+        everything += [canonical] * (task["task_id"] not in recorded)
+    for row, cpu in zip(everything, runs.bare_fork(everything), strict=True):
+        by_task[row["task_id"]] += [row] * (cpu < QUICK_SECONDS)
+    rows = [row for quick in by_task.values() for row in (quick * 10)[:10]]
+    ours, theirs = runs.solidcoder("HumanEval", rows), runs.human_eval(rows)
+    compare("HumanEval, ten quick samples a task", len(rows), ours, human_eval=theirs)
+
+
+def start(runs: Runs) -> None:
+    rows = runs.programs("HumanEval")[:1]
+    commands = runs.solidcoder, lambda _, rows: runs.human_eval(rows)
+    rounds = [[measure(each("HumanEval", rows)).wall for each in commands] for _ in range(9)]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    print(f"one sample, from start to end: {ours:.2f} s; human-eval {theirs:.2f} s", flush=True)
+
+
 def plus(runs: Runs) -> None:
     rows = [row for row in runs.programs("HumanEval") if "timeout" not in row["plus_result"]][::4]
     ours = runs.solidcoder("HumanEvalPlus", rows, "--time-limit=1")  # as EvalPlus 0.3.1 allows
@@ -177,7 +201,7 @@ def apps(runs: Runs) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (humaneval, plus, apps)}
+    parts = {part.__name__: part for part in (humaneval, ten_each, start, plus, apps)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))

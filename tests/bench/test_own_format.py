@@ -10,7 +10,8 @@ from scripted import ScriptedModel, block
 
 import solidcoder
 from solidcoder.bench.benchmark import benchmark_of, load_benchmark
-from solidcoder.bench.grading import Manner, grade_batch, with_references, with_time_limit
+from solidcoder.bench.dealing import Manner
+from solidcoder.bench.grading import grade_batch, with_references, with_time_limit
 from solidcoder.bench.samples import Sample
 
 BIG = int(HIDDEN)

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from solidcoder.bench.benchmark import benchmark_of, load_benchmark
+from solidcoder.bench.dealing import Manner
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.grading import Manner, check_jobs, grade_batch, limit_time, with_references
+from solidcoder.bench.grading import check_jobs, grade_batch, limit_time, with_references
 from solidcoder.bench.rows import Row
 from solidcoder.bench.samples import Sample, samples_in
 from solidcoder.bench.task import Task, Unscored

@@ -7,12 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from solidcoder.bench.benchmark import Benchmark
+from solidcoder.bench.dealing import Manner, deal
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.judging.jobs import grade_program, grade_reply
 from solidcoder.bench.judging.reference import run_reference
 from solidcoder.bench.samples import Sample
 from solidcoder.bench.suites import CallSuite, ProblemSuite, ReferenceSuite, StdinSuite, Suite
-from solidcoder.bench.survey import UNKNOWN_TASK
 from solidcoder.bench.task import Task, Unscored
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Rules
@@ -23,11 +22,6 @@ T = TypeVar("T")
 
 # Grades come in order, so the other workers need this much to do while one sample times out.
 _WAITING_PER_WORKER = 512
-
-
-class Manner(NamedTuple):
-    unwrap: bool = False  # a sample is a model's whole reply
-    all_tests: bool = False  # go on after a failure, and count
 
 
 _AS_IT_IS = Manner()
@@ -88,9 +82,8 @@ def grade_samples(
         sample, task_id, future = waiting.popleft()
         return Graded(sample, task_id, future.result())
 
-    for sample in samples:
-        task = benchmark.find(sample.task_id)
-        future = _start(pool, task, sample, manner)
+    with_tasks = ((benchmark.find(sample.task_id), sample) for sample in samples)
+    for task, sample, future in deal(pool, with_tasks, manner):
         waiting.append((sample, task.id if task else sample.task_id, future))
         while waiting and (waiting[0][2].done() or len(waiting) > _WAITING_PER_WORKER * pool.size):
             yield oldest()
@@ -104,7 +97,7 @@ def grade_batch(pool: Workers, batch: Sequence[tuple[Task, Sample]], manner: Man
         _scored(task, task.suite_for(sample.language))
     running: list[Future[Grade | Unscored]] = []
     try:
-        running += (_start(pool, task, sample, manner) for task, sample in batch)
+        running += (grading for _, _, grading in deal(pool, batch, manner))
         return [_scored(task, run.result()) for (task, _), run in zip(batch, running, strict=True)]
     finally:
         for run in running:
@@ -115,19 +108,3 @@ def _scored(task: Task, value: T | Unscored) -> T:
     if isinstance(value, Unscored):
         raise InputError(f"{task.id} cannot be graded: {value.reason}.")
     return value
-
-
-def _start(
-    pool: Workers, task: Task | None, sample: Sample, manner: Manner
-) -> Future[Grade | Unscored]:
-    suite = task.suite_for(sample.language) if task else UNKNOWN_TASK
-    if isinstance(suite, Unscored):
-        settled: Future[Grade | Unscored] = Future()
-        settled.set_result(suite)
-        return settled
-    assert task
-    assert isinstance(sample.language, str)
-    if manner.unwrap:
-        reply = task.reply(sample.code, sample.language)
-        return pool.submit(grade_reply, suite, reply, manner.all_tests)
-    return pool.submit(grade_program, suite, sample.program(task), manner.all_tests)

@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from solidcoder.bench import columns
+from solidcoder.bench.dealing import Manner
 from solidcoder.bench.fields import checking, language_of
 from solidcoder.bench.formats import own
 from solidcoder.bench.grade import Grade
-from solidcoder.bench.grading import Manner, check_jobs, grade_batch
+from solidcoder.bench.grading import check_jobs, grade_batch
 from solidcoder.bench.rows import Row
 from solidcoder.bench.samples import Sample
-from solidcoder.bench.task import Task
 from solidcoder.core import languages
 from solidcoder.core.program import PYTHON
 from solidcoder.core.wording import keywords_in_errors
@@ -31,25 +31,24 @@ class Options(NamedTuple):
 def rewards(replies: Iterable[tuple[str, Mapping[str, Any]]], options: Options) -> list[float]:
     """Each reply comes with the fields that hold its tests."""
     check_jobs(options.jobs)
-    batch = [_read(f"sample {n}", *given, options) for n, given in enumerate(replies, 1)]
+    batch, last = [], None
+    for number, (reply, given) in enumerate(replies, 1):
+        with checking(Row(name := f"sample {number}", {})):
+            if not isinstance(reply, str):
+                raise ValueError(f"the reply must be text, not {type(reply).__name__}")
+            fields = columns.task_row(given)
+            if options.time_limit is not None:
+                fields = fields | {"time_limit": options.time_limit}
+            if (spelling := Row(name, fields).content()) != last:  # else they share a worker's turn
+                task, last = own.read(fields | {"id": name}), spelling
+        chosen = options.language and languages.named(options.language).name
+        language = chosen or language_of(Row(name, fields)) or PYTHON
+        batch.append((task, Sample(task.id, reply, True, {}, language)))
     manner = Manner(unwrap=True, all_tests=options.partial_credit)
     grades = grade_batch(_pool(options.jobs), batch, manner)
     if any(grade.shared_process for grade in grades):
         _warn_of_shared_process()
     return list(map(_reward, grades))
-
-
-def _read(name: str, reply: str, given: Mapping[str, Any], options: Options) -> tuple[Task, Sample]:
-    with checking(Row(name, {})):
-        if not isinstance(reply, str):
-            raise ValueError(f"the reply must be text, not {type(reply).__name__}")
-        fields = columns.task_row(given) | {"id": name}
-        if options.time_limit is not None:
-            fields["time_limit"] = options.time_limit
-        task = own.read(fields)
-    chosen = options.language and languages.named(options.language).name
-    language = chosen or language_of(Row(name, fields)) or PYTHON
-    return task, Sample(task.id, reply, True, {}, language)
 
 
 def _reward(grade: Grade) -> float:

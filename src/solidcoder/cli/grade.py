@@ -64,7 +64,8 @@ def grade(
     if cluster is None:
         local.warm_up("solidcoder.bench.judging.jobs")
 
-    from solidcoder.bench.grading import Manner, grade_samples, limit_time
+    from solidcoder.bench.dealing import Manner
+    from solidcoder.bench.grading import grade_samples, limit_time
     from solidcoder.bench.results import check_destination
     from solidcoder.bench.samples import read_samples
     from solidcoder.bench.scores import Tally

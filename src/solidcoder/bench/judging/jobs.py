@@ -1,5 +1,7 @@
 """The jobs that a `Pool` is given."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from solidcoder.bench.grade import NO_PROGRAM, Grade
@@ -19,6 +21,23 @@ from solidcoder.bench.suites import (
 from solidcoder.bench.task import Reply, Unscored
 from solidcoder.execution.sandbox.box import Sandbox
 
+_SECONDS_TOGETHER = 0.2
+
+
+def grade_some(
+    sandbox: Sandbox, suite: Suite, programs: Sequence[str | Reply], all_tests: bool
+) -> list[Grade | Unscored]:
+    """The first, and as many more as are quick."""
+    grades, deadline = [], time.monotonic() + _SECONDS_TOGETHER
+    for program in programs:
+        if isinstance(program, Reply):
+            grades.append(_grade_reply(sandbox, suite, program, all_tests))
+        else:
+            grades.append(grade_program(sandbox, suite, program, all_tests))
+        if time.monotonic() > deadline:
+            break
+    return grades
+
 
 def grade_program(
     sandbox: Sandbox, suite: Suite, code: str, all_tests: bool = False
@@ -37,7 +56,7 @@ def grade_program(
             return grade_by_examples(sandbox, suite, code, all_tests)
 
 
-def grade_reply(sandbox: Sandbox, suite: Suite, reply: Reply, all_tests: bool) -> Grade | Unscored:
+def _grade_reply(sandbox: Sandbox, suite: Suite, reply: Reply, all_tests: bool) -> Grade | Unscored:
     """Finding the program takes milliseconds, which one process could not spare for every core."""
     if (code := reply.program()) is not None:
         return grade_program(sandbox, suite, code, all_tests)
