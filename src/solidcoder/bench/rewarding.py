@@ -39,8 +39,9 @@ def rewards(replies: Iterable[tuple[str, Mapping[str, Any]]], options: Options) 
             fields = columns.task_row(given)
             if options.time_limit is not None:
                 fields = fields | {"time_limit": options.time_limit}
-            if (spelling := Row(name, fields).content()) != last:  # else they share a worker's turn
-                task, last = own.read(fields | {"id": name}), spelling
+            # Replies to one script share its task, so that they go to a worker together.
+            if not (all(isinstance(test, str) for test in fields["tests"]) and fields == last):
+                task, last = own.read(fields | {"id": name}), fields
         chosen = options.language and languages.named(options.language).name
         language = chosen or language_of(Row(name, fields)) or PYTHON
         batch.append((task, Sample(task.id, reply, True, {}, language)))
