@@ -149,7 +149,8 @@ def ten_each(runs: Runs) -> None:
     everything, by_task = runs.programs("HumanEval"), defaultdict(list)
     recorded = {row["task_id"] for row in everything}
     for task in peers.read(runs.benchmark("HumanEval")):
-        canonical = {"task_id": task["task_id"], "completion": task["canonical_solution"]}
+        whole = task["prompt"] + task["canonical_solution"]
+        canonical = {"task_id": task["task_id"], "completion": whole}
         everything += [canonical] * (task["task_id"] not in recorded)
     for row, cpu in zip(everything, runs.bare_fork(everything), strict=True):
         by_task[row["task_id"]] += [row] * (cpu < QUICK_SECONDS)
