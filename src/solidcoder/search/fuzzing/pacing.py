@@ -19,6 +19,8 @@ from solidcoder.search.fuzzing.subject import Subject, text_of
 from solidcoder.search.fuzzing.trying import normalized
 
 _HEAVY, _CAP = 0.1, 0.2  # seconds beyond starting: where a climb ends, and where a run is stopped
+# A rival is far faster if the next rung takes it under _LIGHT seconds or, where the ladder has
+# no next rung, if it is _FAR times as fast on the last.
 _LIGHT, _FAR = 0.025, 20
 _SECONDS, _FIRST_SECONDS = 1.0, 1.0
 _SHORT, _RUNGS_SHOWN, _LINES_SHOWN = 70, 3, 3
