@@ -1,4 +1,7 @@
-"""The statement for a definition: its outline, and what the project says around it."""
+"""The statement for a definition: its outline, and what the project says around it.
+
+A harness's writer never sees the body, except in the diff for `--against`.
+"""
 
 import ast
 import functools

@@ -1,4 +1,12 @@
-"""A file for each method. A strategy records candidates in its attempt, and returns nothing."""
+"""A file for each method. A strategy records candidates in its attempt, and returns nothing.
+
+Every method departs from its published code in these ways, and in those that its file lists:
+- The prompts are our own, and no strategy sets a temperature.
+- The best program is returned, not the last, so one wrong attack cannot replace a program that
+  passes the examples with one that does not. `Candidate.rank` has the order.
+- A reply with no program, and a provider's error, are never verdicts.
+- The program in a reply is found by what it does: see `agents/extraction.py`.
+"""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""Adaptive: one harness buys thousands of tests, and tokens are spent only on what they break."""
+"""Adaptive: one harness buys thousands of tests, and tokens are spent only on what they break.
+
+SolidCoder, by contrast, pays two calls for each single test. The call for inputs is the only one
+that both sees the code and adds tests, so it gives no outputs: the harness judges them.
+"""
 
 from solidcoder.agents import coding, debugging, testing
 from solidcoder.agents.revisions import readings

@@ -1,4 +1,9 @@
-"""Analogical prompting (arXiv 2310.01714): one call that solves related problems first."""
+"""Analogical prompting (arXiv 2310.01714): one call that solves related problems first.
+
+Checked against the paper's passage on self-generated knowledge, and `Analogical.py` in
+Md-Ashraful-Pramanik/MapCoder. As there, a tutorial and three solved problems come first; the
+embedded model gives one, in words.
+"""
 
 from solidcoder.agents import coding
 from solidcoder.strategies.attempt import Attempt

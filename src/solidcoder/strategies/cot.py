@@ -1,4 +1,7 @@
-"""Chain of thought: one call that reasons step by step before it writes."""
+"""Chain of thought: one call that reasons step by step before it writes.
+
+It follows no paper, and its prompt has no worked examples.
+"""
 
 from solidcoder.agents import coding
 from solidcoder.strategies.attempt import Attempt

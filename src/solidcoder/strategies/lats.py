@@ -1,4 +1,14 @@
-"""LATS (arXiv 2310.04406): Monte Carlo tree search over programs, with tests as the reward."""
+"""LATS (arXiv 2310.04406): Monte Carlo tree search over programs, with tests as the reward.
+
+Checked against the paper's programming setup (8 iterations, 5 children, 4 tests, no simulation
+step), and `programming/mcts.py` in lapisrocks/LanguageAgentTreeSearch. Departures:
+- Hidden tests play no part. The authors' code runs them inside the search, and stops on a program
+  that passes them, so the scores do not compare directly.
+- The examples count towards the reward, beside the guessed tests.
+- A node is reflected on when it is expanded, since no other reflection is read. The authors' code
+  reflects on every failing child.
+- The answer comes from the whole tree; the authors' code looks only at the root's children.
+"""
 
 import math
 from dataclasses import dataclass, field

@@ -1,4 +1,15 @@
-"""LDB (arXiv 2402.16906): judge the failing run block by block, from its real values."""
+"""LDB (arXiv 2402.16906): judge the failing run block by block, from its real values.
+
+Checked against the abstract, and `ldb.py`, `generators/py_generate.py` and `run_ldb.sh` in
+FloridSleeves/LLMDebugger. One call judges the blocks: the first and last five of a long run.
+Departures:
+- The shortest failing example is traced, not a random one.
+- Each repair starts a new conversation; the authors' code keeps the earlier ones.
+- Stdin programs are traced too. An endless run is traced for its first 5,000 steps, where the
+  authors' code gives no trace.
+- A trace shows the locals that hold built-in data, shortened. With no trace, as for a syntax error
+  or an input of over 2,000 characters, the code is regenerated from the failure alone.
+"""
 
 from solidcoder.agents import stepping
 from solidcoder.strategies.attempt import Attempt

@@ -1,4 +1,12 @@
-"""MapCoder (arXiv 2405.11403): a plan from each recalled problem, tried in order of confidence."""
+"""MapCoder (arXiv 2405.11403): a plan from each recalled problem, tried in order of confidence.
+
+Checked against the abstract, and `src/promptings/MapCoder.py` in Md-Ashraful-Pramanik/MapCoder,
+whose k and t are `plans` and `repairs`. Departures:
+- A malformed reply does not end the run. Unmarked recollections count as one, and a plan with no
+  rating gets 0.
+- Every amendment is tested; the authors' loop does not test a plan's last one.
+- An amendment sees the shortest failing example, not a report of them all.
+"""
 
 from solidcoder.agents import coding, recalling
 from solidcoder.strategies.attempt import Attempt

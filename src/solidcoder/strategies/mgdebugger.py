@@ -1,4 +1,15 @@
-"""MGDebugger (arXiv 2410.01215): split the program into functions, and debug from the leaves up."""
+"""MGDebugger (arXiv 2410.01215): split the program into functions, and debug from the leaves up.
+
+Checked against the abstract, and `src/mg_debugger.py`, `src/debug_pipeline.py`, `src/config.py` and
+the prompts of `main.py` in YerbaPage/MGDebugger. Departures:
+- Hidden tests play no part. The authors' code uses them to decide when to stop retrying, so the
+  scores do not compare directly.
+- A helper gets at most three derived tests. They are really run, as in the authors' code; the
+  paper's simulated execution is the trace by hand in each repair.
+- The root is tested on the examples themselves, and its repair may change any function.
+- Methods, nested functions, helpers that read or print, and those past `_MOST_HELPERS` are left to
+  the root's repair.
+"""
 
 from solidcoder.agents import decomposing, hierarchy
 from solidcoder.search.candidate import Candidate

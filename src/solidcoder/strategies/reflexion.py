@@ -1,4 +1,11 @@
-"""Reflexion (arXiv 2303.11366): after each failure, a reflection in words guides the next try."""
+"""Reflexion (arXiv 2303.11366): after each failure, a reflection in words guides the next try.
+
+Checked against section 4.3 (at most six tests, a memory of one), and
+`programming_runs/reflexion.py` in noahshinn/reflexion. Ten tries is the default of their `main.py`;
+their `run_reflexion.sh` passes two, which is `-d 1`. Departures:
+- The examples are run too, where the paper has only self-written tests.
+- The tests are the first six that can be read, not a random six.
+"""
 
 from solidcoder.agents import reflecting, testing
 from solidcoder.strategies.attempt import Attempt

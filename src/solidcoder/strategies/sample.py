@@ -1,4 +1,7 @@
-"""Sampling: draw programs independently until one passes the examples."""
+"""Sampling: draw programs independently until one passes the examples.
+
+It follows no paper; the default of 10 programs is our own.
+"""
 
 from solidcoder.agents import coding
 from solidcoder.strategies.attempt import Attempt

@@ -1,4 +1,15 @@
-"""SolidCoder (arXiv 2604.19825): CodeSIM, with attacks that are executed and not imagined."""
+"""SolidCoder (arXiv 2604.19825): CodeSIM, with attacks that are executed and not imagined.
+
+Departures:
+- The authors' code never attacks a debugged program, while the paper's diagram does. This follows
+  the diagram, within the same number of attacks for each plan.
+- Attacks feed stdin, so a stdin program does not "crash" on every one.
+- An attack that crashes in its own code, never runs the program or disputes an example is dropped,
+  and costs no repair. A crash on an output unlike any example's counts against the program.
+
+With all five parts off the imagined attack remains, so that is not CodeSIM. Without live execution
+no attack is ever run, saved ones included.
+"""
 
 from collections.abc import Iterator
 

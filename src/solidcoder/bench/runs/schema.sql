@@ -1,4 +1,14 @@
--- Format 1, to which the migrations in database.py add. docs/bench.md describes the result.
+-- Format 1, to which the migrations in database.py add. A table has a row for each:
+--   settings     value that a resumed run must match
+--   facts        fact about the run: the benchmark, the version, the methods
+--   attempts     task, strategy and repeat, with its state, hidden verdict and best program
+--   calls        model call; one that was paid for and lost has no key and no reply
+--   abandoned    start that left calls without a reply
+--   steps        event of an attempt, in order, as JSON: call, round, program, tests, search, note
+--   checkpoints  sandbox result of an attempt that has not finished
+-- Format 2 adds statements (task, statement), with a row for each task that was begun, and the
+-- step `last`, which names the program that the strategy ended with. `report` and `export` read
+-- format 1 as it is, and `bench` brings it up to date.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE attempts (

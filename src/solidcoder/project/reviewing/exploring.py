@@ -1,4 +1,8 @@
-"""Search for scripts on which a change makes two trees differ, with no harness."""
+"""Search for scripts on which a change makes two trees differ, with no harness.
+
+A difference is confirmed in new processes with another hash seed, and shrunk. An input that both
+trees trip over is no finding.
+"""
 
 import ast
 import contextlib
