@@ -57,7 +57,7 @@ ProblemSource = Annotated[
 Cluster = Annotated[
     str | None, option("ADDRESS", "Run programs on this Ray cluster: HOST:PORT, or auto.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 STRATEGIES = (
     "adaptive (the default), solidcoder, codesim, direct, cot, self-planning, analogical, "
@@ -89,19 +89,23 @@ COUNTS = {
     "plans": flag(
         int, "N", "Plans or samples to try. Default: the strategy's own.", "--plans", "-p"
     ),
-    "repairs": flag(int, "N", "Repairs a plan. Default: the strategy's own.", "--repairs", "-d"),
+    "repairs": flag(int, "N", "Repairs per plan. Default: the strategy's own.", "--repairs", "-d"),
     "attacks": flag(
-        int, "N", "Attacks a plan, for solidcoder. Default: 3; embedded model 1.", "--attacks", "-a"
+        int,
+        "N",
+        "Attacks per plan, for solidcoder. Default: 3; embedded model 1.",
+        "--attacks",
+        "-a",
     ),
 }
 
 
 PROBLEM = {
     "tests": flag(list[str], "PATH", "For module.py::function: pytest tests that it must pass."),
-    "python": flag(Path, "PATH", "For module.py::function: the project's Python or environment."),
-    "env": flag(list[str], "NAME", "For module.py::function: a variable to pass, or NAME=VALUE."),
-    "time_limit": flag(float, "S", "CPU seconds a test. Default: the problem's limit, or 5."),
-    "memory_limit": flag(int, "MB", "Memory a test. Default: the problem's limit, or 1024."),
+    "python": flag(Path, "PATH", "Your project's Python or environment."),
+    "env": flag(list[str], "NAME", "A variable, or NAME=VALUE, to pass to your project."),
+    "time_limit": flag(float, "S", "CPU seconds per test. Default: the problem's, or 5."),
+    "memory_limit": flag(int, "MB", "Memory per test. Default: the problem's, or 1024."),
     "tolerance": flag(
         float, "E", "Error allowed in numbers. Default: the problem's; else 1e-6 in stdout."
     ),
@@ -116,7 +120,7 @@ MODEL = {
     "harness_model": flag(
         str, "PROVIDER:NAME", "Writes the harness and settles disputes. Default: --model."
     ),
-    "temperature": flag(float, "T", "Default: the provider's own."),
+    "temperature": flag(float, "T", "Default: the provider's."),
     "reasoning_effort": flag(str, "E", "Such as low, medium or high."),
     "price": flag(str, "IN,OUT", "US dollars per million tokens, where not known."),
     "max_cost": flag(float, "USD", "Stop before spending more. Default, except in bench: 10."),

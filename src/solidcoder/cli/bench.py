@@ -24,16 +24,18 @@ def bench(
         str,
         typer.Argument(metavar="BENCHMARK", help="A name such as humaneval, a file, or a folder."),
     ],
-    run: Annotated[Path, option("FILE", "Keeps everything. Run the same command again to resume.")],
+    run: Annotated[Path, option("FILE", "Keeps the run. The same command resumes it.")],
     strategy: Annotated[
-        list[str] | None, option("NAME", f"One or more, with commas: {arguments.STRATEGIES}")
+        list[str] | None, option("NAME", "One or more, with commas; see solve --help.")
     ] = None,
     ablations: Annotated[
-        bool, typer.Option("--ablations", help="Add solidcoder, and it without each of its parts.")
+        bool, typer.Option("--ablations", help="Add solidcoder and its five ablations.")
     ] = False,
     repeats: Annotated[int, option("N", "Attempts at each task. Default: 1.")] = 1,
     limit: Annotated[int | None, option("N", "Take only the first N tasks.")] = None,
-    jobs: Annotated[int | None, option("N", "Calls at once. Default: 8; embedded model 1.")] = None,
+    jobs: Annotated[
+        int | None, option("N", "Model calls at once. Default: 8; embedded model 1.")
+    ] = None,
     language: arguments.Language = None,
     cluster: arguments.Cluster = None,
     *,

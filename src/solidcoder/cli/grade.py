@@ -36,14 +36,14 @@ def grade(
         Path | None, option("RESULTS", "Write each sample and its verdict here.", "--output", "-o")
     ] = None,
     k: Annotated[
-        str | None, option("1,10", "Default: 1, and 10 and 100 given samples enough.", "-k")
+        str | None, option("1,10", "For pass@k. Default: 1, 10 and 100, as samples allow.", "-k")
     ] = None,
     jobs: Annotated[int | None, option("N", "Programs at once. Default: one a core.")] = None,
     time_limit: Annotated[
-        float | None, option("S", "CPU seconds, in place of the benchmark's own limit.")
+        float | None, option("S", "CPU seconds. Default: the benchmark's limit.")
     ] = None,
     language: Annotated[
-        str, option("L", "Of the samples that have no `language` field. Default: python.")
+        str, option("L", "For samples with no `language` field. Default: python.")
     ] = "python",
     unwrap: Annotated[
         bool, typer.Option("--unwrap", help="Samples are whole replies: find the program in each.")

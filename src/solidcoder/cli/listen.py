@@ -19,7 +19,7 @@ def listen(
     ] = Path(),
     port: Annotated[
         int | None,
-        arguments.option("N", "Default: a free one of those that Companion posts to. 0: any."),
+        arguments.option("N", "Default: one that Companion posts to. 0 takes any."),
     ] = None,
 ) -> Exit:
     """Save the problems that the Competitive Companion browser extension sends."""

@@ -26,7 +26,7 @@ def mcp(
     ] = None,
     **keywords: Any,
 ) -> Exit:
-    """Offer run, test, verify and solve to an agent, as an MCP server on stdio.
+    """Offer run, test, verify, review and solve to an agent, as an MCP server on stdio.
 
     Only solve needs a model. The caps are for each call. Calls reach only the client's roots, or
     else the working folder, and each --root.

@@ -19,21 +19,21 @@ _FLAGS = {
     "against": flag(
         str,
         "REV",
-        "Default: HEAD if anything is uncommitted, or else the merge base with the default branch.",
+        "Default: HEAD if anything is uncommitted, else the merge base with the default branch.",
     ),
-    "seconds": flag(float, "N", "The most time for all of it, a model's apart. Default: 120."),
+    "seconds": flag(float, "N", "Total time, not counting model calls. Default: 120."),
     "seed": flag(int, "N", "Picks the random cases. Default: 0."),
     "format": flag(str, "F", "text (the default), markdown or github.", values=lambda: _FORMATS),
     "output": flag(Path, "DIR", "Keep the report and the pytest file here.", "--output", "-o"),
     "write": switch("--write", "Add the pytest file to the project's tests."),
     "tests": flag(list[str], "PATH", "Record calls from these tests. Default: the likeliest."),
-    "python": flag(Path, "PATH", "The project's Python or environment."),
-    "env": flag(list[str], "NAME", "A variable to pass, or NAME=VALUE."),
+    "python": flag(Path, "PATH", "Your project's Python or environment."),
+    "env": flag(list[str], "NAME", "A variable, or NAME=VALUE, to pass to your project."),
     "tolerance": flag(float, "E", "Error allowed in numbers. Default: none."),
 }
 _MODEL = arguments.MODEL | {
-    "model": flag(str, "PROVIDER:NAME", "Adds cases, and sorts differences. Default: no model."),
-    "harness_model": flag(str, "PROVIDER:NAME", "In the place of --model."),
+    "model": flag(str, "PROVIDER:NAME", "Adds cases, and spots intended changes. Default: none."),
+    "harness_model": flag(str, "PROVIDER:NAME", "Overrides --model."),
 }
 
 

@@ -20,7 +20,7 @@ _FLAGS = {
     ),
     "strategy": flag(str, "NAME", arguments.STRATEGIES, values=arguments.strategies),
     "start": flag(Path, "PROGRAM", "Repair this program, and show the diff.", "--from"),
-    "without": flag(list[str], "S,O,L,I,D", "Parts of solidcoder to switch off."),
+    "without": flag(list[str], "S,O,L,I,D", "Parts of the solidcoder strategy to drop."),
     "language": arguments.Language,
     "write": switch("--write", "For module.py::function: apply the diff."),
 }

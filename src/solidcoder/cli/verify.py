@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 _FLAGS = {
     "output": flag(Path, "DIR", "Keep the harness and the counterexamples here.", "--output", "-o"),
-    "harness": flag(Path, "FILE", "Your own harness; then no model is asked."),
-    "generator": flag(Path, "PROGRAM", "Yours: prints an input, given a seed. No model is asked."),
+    "harness": flag(Path, "FILE", "Your own harness. No model is asked."),
+    "generator": flag(Path, "PROGRAM", "Prints an input, given a seed. No model is asked."),
     "reference": flag(Path, "PROGRAM", "Your brute force, which gives the right outputs."),
     "seconds": flag(
         float, "N", "Search this long for each program. Default: a fixed set of cases."
