@@ -59,6 +59,14 @@ def statuses(named):
     return {name: each["status"] for name, each in named.items()}
 
 
+def test_running_out_of_memory_is_no_behaviour_to_keep(project):
+    source = "def zeros(n: int):\n    return {} if n > 0 else 0\n"
+    project.commit({"m.py": source.format("len([0] * (1 << 50))")})
+    project.write({"m.py": source.format("1 << 50")})
+    code, named, _ = review(project)
+    assert (code, named["zeros"]["differences"]) == (0, [])
+
+
 def test_a_regression_is_a_test_that_passes_before_and_fails_after(prices):
     prices.edit("prices.py", GUARD, "")
     prices.edit("prices.py", "cents * percent // 100", "round(cents * percent / 100)")

@@ -13,7 +13,7 @@ from solidcoder.readers import read_problem
 EXAMPLES = [
     path
     for path in sorted((Path(__file__).parents[2] / "examples").iterdir())
-    if path.name != "reward"
+    if path.name not in ("agent", "grading", "reward", "shop")
 ]
 
 

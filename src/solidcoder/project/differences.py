@@ -72,7 +72,7 @@ def difference(script: str, old: Seen, new: Seen, rules: Rules, sure: int) -> Di
     for index, (line, was, now) in enumerate(zip(lines, old.ends, new.ends, strict=False)):
         was, now = was or _NOTHING, now or _NOTHING
         outcomes = _outcome(was)[0], _outcome(now)[0]
-        if outcomes[0] in (HANGS, DIES):
+        if outcomes[0] in (HANGS, DIES) or _outcome(was)[:2] == (RAISES, "MemoryError"):
             return None
         if index >= sure and outcomes[0] == RAISES and outcomes[1] in (RAISES, REFUSES):
             return None

@@ -64,7 +64,7 @@ def _by_all_tests(candidate: Candidate) -> tuple[Status, str]:
         return Status.FAILED, f"{passed}; crashed on an input of {crashes[0].test.name}"
     found = candidate.examination
     if found and found.counterexample:
-        return found.status, f"{passed}; {found.reason}"
+        return found.status, f"{passed}; {found.reason}" if examples else found.reason
     if failure := candidate.failure:
         doubt = "a model-written test that may itself be wrong"
         return Status.SUSPECT, f"{passed}; {failure.verdict} on {failure.test.name}, {doubt}"

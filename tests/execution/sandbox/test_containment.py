@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import os
 import subprocess
 import sys
@@ -112,6 +113,34 @@ def test_an_endless_appetite_is_stopped(confined, code, verdicts):
     problem = Problem("", rules=Rules(time_limit=2, memory_limit=128))
     assert judge(confined, problem, code, RUN).verdict in verdicts
     assert judge(confined, problem, "import os; print(42, *os.listdir())", RUN).passed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about seccomp")
+@pytest.mark.parametrize("language", ["python", "c"])
+def test_a_child_gives_up_the_calls_that_its_server_needs(confined, language):
+    calls = ["kill(getpid(), 0)", "wait4(-1, 0, 0, 0)", "setpgid(0, 0)", "recvmsg(3, 0, 0)"]
+    calls += ["fork()", 'chmod(".", 0)', "prctl(1, 0)", "prctl(22, 2, 0)", "syscall(446, -1, 0)"]
+    if language == "c":
+        tries = "".join(f'errno = 0; {call}; printf("%d ", errno);' for call in calls)
+        headers = (
+            "errno",
+            "signal",
+            "stdio",
+            "unistd",
+            "sys/prctl",
+            "sys/socket",
+            "sys/stat",
+            "sys/wait",
+        )
+        code = "".join(f"#include <{name}.h>\n" for name in headers) + f"int main() {{ {tries} }}"
+    else:
+        code = "import ctypes\nfrom os import getpid\nc = ctypes.CDLL(None, use_errno=True)\n"
+        code += "".join(
+            f"ctypes.set_errno(0); c.{call}; print(ctypes.get_errno())\n" for call in calls
+        )
+        code = code.replace('"."', 'b"."')
+    refused = Example("e", "", f"{errno.EPERM} " * len(calls))
+    assert judge(confined, Problem("", language=language), code, refused).passed
 
 
 def test_a_folder_of_mode_zero_is_cleared_away(confined):

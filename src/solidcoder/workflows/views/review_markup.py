@@ -14,7 +14,7 @@ _HEADINGS = {
     Sort.CRASH: "now fails",
     Sort.RESULT: "gives another result",
     Sort.EFFECT: "has another effect",
-    Sort.REJECTED: "treats an input that it rejected differently",
+    Sort.REJECTED: "differs on an input that it used to reject",
 }
 _MOST_FINDINGS, _MOST_ROWS, _MOST_FILES = 20, 100, 30  # a comment holds 65,536 characters
 _LONGEST_SIDE, _LONGEST_TESTS = 400, 15_000
