@@ -186,3 +186,9 @@ def test_the_example(capsys):
     example = Path(__file__).parents[1] / "examples/reward/reward.py"
     runpy.run_path(str(example), run_name="__main__")
     assert capsys.readouterr().out == "[1.0, 0.0, 0.0]\n[1.0, 0.5, 0.0]\n1.0\n"
+
+
+def test_a_call_given_as_text_is_not_unwrapped_as_in_apps():
+    tests = {"fn_name": "same", "inputs": ["[3]", "[4]"], "outputs": ["[3]", "[4]"]}
+    replies = ["\ufeff" + block(f"def same(a): return {e}") for e in ("a", "a[0]")]
+    assert [compute_score("code", reply, tests) for reply in replies] == [1, 0]

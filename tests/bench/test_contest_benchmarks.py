@@ -65,7 +65,8 @@ def test_xcodeeval_limits_are_its_judges_whatever_the_problem_states(save, secon
     row = rows.xcodeeval(unittests=rows.XCODEEVAL_TESTS, time_limit=f"{seconds} seconds")
     (task,) = load_benchmark(save("b.jsonl", row)).tasks.values()
     assert task.suite.limits == Limits(6, 2048)
-    assert task.suite.other_limits == dict.fromkeys(["c", "cpp", "rust"], Limits(2, 2048))
+    compiled = dict.fromkeys(["c", "cpp", "go", "rust"], Limits(2, 2048))
+    assert task.suite.other_limits == compiled | {"pypy": Limits(4, 2048)}
     assert (task.problem().rules.time_limit, task.problem().rules.memory_limit) == (seconds, 256)
 
 

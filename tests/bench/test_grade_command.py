@@ -160,7 +160,7 @@ def test_samples_are_read_only_so_far_ahead(pool, benchmark, monkeypatch):
     numbers = count()
     endless = (Sample("Toy/0", rows.RIGHT, False, {}) for _ in numbers)
     assert next(grading.grade_samples(pool, load_benchmark(benchmark), endless)).grade.passed
-    assert next(numbers) <= 2 * pool.size + 1
+    assert next(numbers) <= 2 * pool.size + 11  # and those that go together
 
 
 def test_a_task_serves_as_a_problem_with_its_examples_only(command, benchmark, tmp_path):
@@ -168,3 +168,11 @@ def test_a_task_serves_as_a_problem_with_its_examples_only(command, benchmark, t
     done = command("test", f"{benchmark}#Toy/1", program, "--json")
     assert (done.code, [test["input"] for test in done.json["tests"]]) == (0, ["doubled([1])"])
     assert "no task 'Toy/7'" in command("test", f"{benchmark}#Toy/7", program).err
+
+
+def test_samples_that_wait_behind_a_slow_one_keep_their_own_grades(pool, benchmark):
+    slow = "    __import__('time').sleep(0.25)\n" + rows.RIGHT
+    codes = [rows.WRONG, "\ufeff" + slow, rows.WRONG, rows.RIGHT] * 3
+    samples = (Sample("Toy/0", code, False, {}) for code in codes)
+    graded = grading.grade_samples(pool, load_benchmark(benchmark), samples)
+    assert [each.grade.passed for each in graded] == [False, True] * 6

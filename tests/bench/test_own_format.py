@@ -215,3 +215,8 @@ def test_bench_shows_a_model_the_examples_and_no_hidden_test(command, save, fold
         prompts = [request.prompt for request in model.requests]
         assert (row["pass@1"], len(prompts)) == (1, calls)
         assert all(example in prompt and HIDDEN not in prompt for prompt in prompts)
+
+
+def test_a_misspelt_rule_is_not_passed_over():
+    with pytest.raises(solidcoder.InputError, match="did you mean `time_limit`"):
+        solidcoder.Grader([{"id": 1, "tests": [{"input": "", "output": "1"}], "time_limt": 1}])

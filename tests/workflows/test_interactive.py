@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from scripted import ScriptedModel, block
 
+from solidcoder.search.fuzzing import waves
+
 STATEMENT = """This is an interactive problem. Guess a number from 1 to n in seven questions.
 
 Sample Input
@@ -62,6 +64,7 @@ NEVER_THE_LAST = RIGHT.replace("readline())\n", "readline()) - 1\n")
 @pytest.fixture(autouse=True)
 def _folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(waves, "WAVES_A_CYCLE", 2)  # each case takes two processes
     write({"p/test/1.in": "100 37\n", "judge.py": INTERACTOR, "s.md": STATEMENT, "a.py": RIGHT})
 
 
@@ -80,7 +83,7 @@ def tried(command, program, interactor=INTERACTOR):
     ("program", "verdict", "shown"),
     [
         (RIGHT, "passed", ""),
-        ("import time; time.sleep(0.8)\n" + RIGHT, "passed", ""),
+        ("import time; time.sleep(0.5)\n" + RIGHT, "passed", ""),
         (RIGHT.replace('"!", low', '"!", low + 1'), "wrong answer", "program: ! 38"),
         ("input(); print('? x')", "wrong answer", "invalid literal"),
         ("while True: print('? 1', flush=True)", "wrong answer", "too many questions"),
@@ -106,6 +109,10 @@ def test_each_program_gets_its_verdict(command, program, verdict, shown):
         ("int('x')", "ValueError"),
         (INTERACTOR + "undefined", "NameError"),
         ("raise SystemExit(3)", "status 3"),
+        ("print(9, flush=True); raise SystemExit(1)", "before it read anything"),
+        ("print(9, flush=True); import time; time.sleep(0.1); a, b = [1]", "unpack"),
+        ("import sys; print(9, end='', flush=True); sys.stdin.readline()", "no line end"),
+        ("print(1, flush=True); open(0).read()", "accepts wrong answers"),
         (INTERACTOR.replace(", flush=True), input", "), sys.stdin.readline"), "flushed"),
         ("import time; time.sleep(99)", "waited too long"),
     ],
@@ -118,10 +125,25 @@ def test_the_interactors_fault_is_never_the_programs(command, interactor, said):
 
 
 def test_what_a_lax_interactor_passes_on_is_compared_and_a_strict_ones_log_is_not(command):
-    write({"p/test/1.out": "37"})
     relay = "import sys; open(sys.argv[2], 'w').write(input())"
+    assert "leaves the answers to a checker" in tried(command, "print(0)", relay).err
+    write({"p/test/1.out": "37"})
     assert [tried(command, f"print({n})", relay).code for n in (37, 38)] == [0, 1]
     assert tried(command, RIGHT, INTERACTOR + "open(sys.argv[2], 'w').write('7')").code == 0
+
+
+def test_a_judge_may_pause(command):
+    assert tried(command, RIGHT, "import time; time.sleep(0.45)\n" + INTERACTOR).code == 0
+
+
+def test_a_judge_of_only_the_last_of_several_answers_earns_nothing(command):
+    judge = "def interact(case, say, hear):\n    print('for the author')\n"
+    judge += "    for n in case.split():\n        say(n); said = hear()\n{}assert said == '! ' + n"
+    write({"echo.py": "for _ in 'ab': print('!', input(), flush=True)"})
+    for indent, status in ((8, "checked"), (4, "unchecked")):
+        write({"h.py": CASES + judge.format(" " * indent)})
+        finished = command("verify", "s.md", "echo.py", "--harness=h.py", "--json")
+        assert finished.json["programs"][0]["status"] == status
 
 
 def test_compiled_sides_talk_too(command):

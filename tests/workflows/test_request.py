@@ -45,3 +45,11 @@ def test_an_unknown_keyword_is_refused():
 def test_python_callers_are_told_of_keywords(call, message):
     with pytest.raises(solidcoder.InputError, match=message):
         call()
+
+
+def test_a_reference_that_prints_nothing_is_refused(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, code in {"a": "print(1)", "gen": "print(input())", "brute": "pass"}.items():
+        (tmp_path / f"{name}.py").write_text(code)
+    finished = command("verify", "a.py", "--generator=gen.py", "--reference=brute.py")
+    assert (finished.code, "prints nothing" in finished.err) == (2, True)

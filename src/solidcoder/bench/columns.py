@@ -163,6 +163,7 @@ def _pair(test: Any) -> Any:
 
 def _calls(tests: list[Any], as_in_apps: bool) -> list[Any]:
     calls = list(map(_call, tests))
+    as_in_apps &= calls == tests  # where they were text, they are as LiveCodeBench has them
     if not (as_in_apps and all(isinstance(c, dict) and {"input", "output"} <= {*c} for c in calls)):
         return calls
     # APPS wraps most tasks' results in a list, and nothing tells which.

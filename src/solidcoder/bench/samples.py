@@ -34,7 +34,8 @@ class Sample:
         return self.language != PYTHON or syntax.parse(textwrap.dedent(self.code)) is None
 
     def program(self, task: Task) -> str:
-        return self.code if self.is_whole or self.language != PYTHON else task.complete(self.code)
+        code = self.code.removeprefix("\ufeff")
+        return code if self.is_whole or self.language != PYTHON else task.complete(code)
 
 
 class _Row(Fields):

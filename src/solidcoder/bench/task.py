@@ -60,7 +60,7 @@ class Task:
 
     def reply(self, text: str, language: str) -> "Reply":
         asked = Problem("", self._function_wanted(), language=language)
-        return Reply(text, asked, self.before_body, self.before_program)
+        return Reply(re.sub("(?m)^\ufeff", "", text), asked, self.before_body, self.before_program)
 
     def _function_wanted(self) -> Function | None:
         if self.function or isinstance(self.suite, StdinSuite | ProblemSuite | Unscored):

@@ -543,7 +543,7 @@ def test_the_plot_counts_tokens_unless_every_row_has_a_price(usage, title):
 def test_published_figures_go_by_our_names_for_formats_and_strategies(tmp_path):
     figures = {form.name: published.figures_for(form.name) for form in formats(tmp_path)}
     without = {name for name, known in figures.items() if not known}
-    assert without == {"EvalPlus", "HumanEval-ET", "xCodeEval", "LiveCodeBench"}
+    assert without == {"EvalPlus", "HumanEval-ET", "xCodeEval", "LiveCodeBench", "solidcoder"}
     names = methods(list(STRATEGIES), Method(), ablations=True)
     for figure in itertools.chain(published.ablation_figures(), *figures.values()):
         assert figure.strategy in names

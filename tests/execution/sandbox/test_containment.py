@@ -143,6 +143,13 @@ def test_a_child_gives_up_the_calls_that_its_server_needs(confined, language):
     assert judge(confined, Problem("", language=language), code, refused).passed
 
 
+def test_a_program_compiled_once_runs_as_python_runs_it(confined):
+    code = "print(*{9, 1, 17})"
+    real = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    runs = [confined.submit(run_script, code, "", Limits()).result() for _ in range(2)]
+    assert [run.stdout for run in runs] == [real, real]
+
+
 def test_a_folder_of_mode_zero_is_cleared_away(confined):
     code = "import os; os.mkdir('a', 0o300); os.mkdir('a/b', 0); open('a/c', 'w')"
     confined.submit(run_script, code, "", Limits()).result()

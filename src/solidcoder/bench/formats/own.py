@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
@@ -87,7 +88,16 @@ def read(fields: dict[str, Any]) -> Task:
     )
 
 
+@lru_cache(64)
+def _check_spelling(name: str) -> None:
+    """A row may have fields of its own, but one so like a rule was meant for it."""
+    if name not in RULE_KEYS and (close := get_close_matches(name.lower(), RULE_KEYS, 1, 0.88)):
+        raise ValueError(f"`{name}` is no rule; did you mean `{close[0]}`?")
+
+
 def _rules(fields: dict[str, Any]) -> Rules:
+    for name in fields:
+        _check_spelling(str(name))
     try:
         return make_rules(Rules(), **{key: fields.get(key) for key in RULE_KEYS})
     except InputError as error:

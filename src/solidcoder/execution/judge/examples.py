@@ -88,6 +88,7 @@ def _feed(sandbox: Sandbox, problem: Problem, code: str, example: Example, cost:
             failure.detail += f"\nsanitizer: {cause}"
         raise
     if isinstance(program, InteractiveProgram):
+        program.check_interactor()
         return program.dialogue
     if rules.checker:
         _consult_checker(sandbox, rules.checker, example, actual)

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -27,8 +27,11 @@ NEEDED = (
     "or a harness that defines interact(case, say, hear)."
 )
 _OUTPUT = "output"
-_CRASH = re.compile(r"(?m)^(?:Exception in thread|panic: |Node\.js v|Traceback \()")
-_REFUSALS = ("", "-1")  # what a judge may say at the end of its input, having held nothing back
+_CRASH = re.compile(r"(?m)^(?:Exception in thread|panic: |fatal error: |Node\.js v|Traceback \()")
+_REFUSAL = "-1"  # what a judge may say at the end of its input, having held nothing back
+_TAKES_THREE = re.compile(
+    r"argv\[3\]|args\[2\]|(,\s*\w+){2}\s*=\s*sys\.argv\[1:|(,\s*\w+){3}\s*=\s*sys\.argv\b"
+)
 _FIRST_LINES, _LAST_LINES, _LONGEST_LINE = 6, 16, 70
 _FLUSH = "flush=True in Python, endl in C++, fflush(stdout) in C"
 
@@ -90,17 +93,20 @@ class Interactor:
         return self._objection(Dialogue(run, run, [], ended_first=True, stall=None))
 
     def would_notice(self, said: str, others: tuple[str, ...] = ()) -> bool:
-        """Does it refuse a program that says the same, but for its last answer?
+        """Does it refuse a program that says the same, but for one answer?
 
         `others` are what programs said on other inputs, whose last answers are tried too.
         """
-        before, answer, after = _last_answer(said)
-        changes = (corruption.Change.LAST_DOWN, corruption.Change.LONGER)
-        wrong = {corruption.corrupt(answer, change) for change in changes}
-        wrong |= {_last_answer(other)[1] for other in others}
-        return self._passes(said) and not any(
-            self._passes(before + each + after) for each in sorted(wrong - {answer})
-        )
+        return self._passes(said) and not any(map(self._passes, _near_misses(said, others)))
+
+    def check_sight(self, said: str, report: str) -> None:
+        """Raises its fault where nothing judged the answers in a dialogue that it accepted."""
+        if self.rules.checker or (report.strip() and self.test.output.strip()):
+            return
+        if report.strip() and all(map(self._passes, _near_misses(said, ()))):
+            raise _fault("it leaves the answers to a checker; give one, or the test's .out file")
+        if said.strip() and self._passes("") and all(map(self._passes, _near_misses(said, ()))):
+            raise _fault("it accepts wrong answers, and none; it must reject by its exit status")
 
     def _passes(self, said: str) -> bool:
         run = fed(self._launch(), said)
@@ -131,6 +137,7 @@ class Interactor:
         run, convention = dialogue.judge, self.rule.convention
         if self._accepts(run):
             return None
+        status = run.ending.exit_code
         early = (
             "the program had ended, and the interactor was still reading\n" * dialogue.ended_first
         )
@@ -138,13 +145,19 @@ class Interactor:
         said = next(filter(None, map(str.strip, messages)), "")
         if run.raised:
             reason = last_line(run.raised.traceback)
-            if "AssertionError" in run.raised.kinds or _trips_over(dialogue, reason):
+            is_objection = "AssertionError" in run.raised.kinds or _trips_over(dialogue, reason)
+            if is_objection and dialogue.was_heard:
                 return f"{early}the interactor raised {reason}"
             raise _fault(f"it raised {reason}")
-        is_rejection = convention == "oj" or run.ending.exit_code in checker.REJECTS[convention]
-        if is_rejection and not (run.ending.overrun or _CRASH.search(run.stderr)):
+        is_rejection = convention == "oj" or status in checker.REJECTS[convention]
+        if (
+            is_rejection
+            and dialogue.was_heard
+            and not (run.ending.overrun or _CRASH.search(run.stderr))
+        ):
             return f"{early}the interactor says: {said or 'rejected'}"
-        advice = "" if run.ending.overrun else checker.advice(convention, run.ending.exit_code)
+        advice = "" if run.ending.overrun else checker.advice(convention, status)
+        advice += " before it read anything" * (not dialogue.was_heard)
         raise _fault(f"it {run.ending.describe()}{advice}" + f": {brief(said, 200)}" * bool(said))
 
     def _blame_stall(self, dialogue: Dialogue, stall: Stall) -> None:
@@ -152,8 +165,11 @@ class Interactor:
             raise _fault(f"it {Overrun.IDLE.value}")
         if dialogue.program.ending.overrun is Overrun.IDLE:
             raise ProgramFailed(Verdict.TIME_LIMIT, f"the program {Overrun.IDLE.value}")
-        is_programs_turn = bool(dialogue.turns and dialogue.turns[-1][0])
-        if stall.judge.strip() not in _REFUSALS and not (is_programs_turn and stall.program):
+        by_judge, last = dialogue.turns[-1] if dialogue.turns else (None, "\n")
+        if by_judge and not last[-1].isspace():
+            raise _fault("both sides waited, and its last line had no line end")
+        is_refusal = by_judge is not False and stall.judge.strip() == _REFUSAL
+        if stall.judge.strip() and not (is_refusal or (by_judge and stall.program)):
             raise _fault(f"both sides waited, and it had not flushed {brief(stall.judge)!r}")
         if held := stall.program.strip():
             raise ProgramFailed(
@@ -190,13 +206,13 @@ class Interactor:
 @functools.lru_cache(maxsize=4)
 def _reads_answer(source: str) -> bool:
     """As testlib.h does. Another may want exactly two arguments."""
-    return "argv[3]" in source or "args[2]" in source
+    return bool(_TAKES_THREE.search(source))
 
 
 def _trips_over(dialogue: Dialogue, reason: str) -> bool:
     """Did an interactor in Python raise for want of input, or over something that was said?"""
     if dialogue.ended_first:
-        return reason.startswith(("EOFError", "ValueError", "IndexError", "StopIteration"))
+        return bool(re.match(r"EOFError|StopIteration|ValueError.*(''|got 0\))$", reason))
     last = next((said for is_judge, said in reversed(dialogue.turns) if not is_judge), None)
     if last is None or not reason.startswith("ValueError"):
         return False
@@ -208,13 +224,26 @@ def _fault(reason: str) -> ProgramFailed:
     return ProgramFailed(Verdict.BROKEN_TEST, reason)
 
 
-def _last_answer(said: str) -> tuple[str, str, str]:
-    """With the text on either side. A closing word, such as "done", is no answer."""
-    lines = said.splitlines(keepends=True)
+def _near_misses(said: str, others: tuple[str, ...]) -> Iterator[str]:
+    lines, places = _answers_in(said)
+    lasts = {theirs[found[-1]] for theirs, found in map(_answers_in, others)}
+    for place in dict.fromkeys((places[-1], places[0], places[len(places) // 2])):
+        changes = (corruption.Change.LAST_DOWN, corruption.Change.LONGER)
+        wrong = {corruption.corrupt(lines[place], change) for change in changes}
+        for each in sorted((wrong | lasts if place == places[-1] else wrong) - {lines[place]}):
+            yield "".join([*lines[:place], each, *lines[place + 1 :]])
+
+
+def _answers_in(said: str) -> tuple[list[str], list[int]]:
+    """Its lines, and which are answers: the last, and those with a mark that sets it apart."""
+    lines = said.splitlines(keepends=True) or [""]
     filled = [n for n, line in enumerate(lines) if line.strip()] or [0]
-    is_closing = len(filled) > 1 and re.fullmatch(r"(?i)\W*(done|end|bye)\W*", lines[filled[-1]])
-    last = filled[-2 if is_closing else -1]
-    return "".join(lines[:last]), "".join(lines[last : last + 1]), "".join(lines[last + 1 :])
+    if len(filled) > 1 and re.fullmatch(r"(?i)\W*(done|end|bye)\W*", lines[filled[-1]]):
+        filled.pop()
+    mark = re.match(r"\s*(!|[^\W\d]+ )", lines[filled[-1]])
+    marked = [n for n in filled if mark and lines[n].startswith(mark[0])]
+    is_telling = marked and (marked != filled or "!" in lines[marked[0]])
+    return lines, marked if is_telling else filled[-1:]
 
 
 def shown(dialogue: Dialogue) -> str:

@@ -110,6 +110,11 @@ class InteractiveProgram(StdinProgram):
         interactor.judge(dialogue, self._check_ending)
         return run.stdout
 
+    def check_interactor(self) -> None:
+        """After a run that passed."""
+        assert self._last
+        self._last[0].check_sight(self._last[1].program.stdout, self.report)
+
 
 def _as_typed(stdin: str) -> str:
     stdin = stdin.replace("\r\n", "\n")

@@ -1,8 +1,12 @@
 """Two confined programs that talk. All that they say passes through here, and so is on record."""
 
 import contextlib
+import fcntl
 import os
 import select
+import struct
+import sys
+import termios
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -33,6 +37,7 @@ class Dialogue:
     turns: list[tuple[bool, str]]  # True: the judge's
     ended_first: bool  # the program did, while the judge waited for more
     stall: Stall | None
+    was_heard: bool = True  # the judge read something of the program's, or waited for it
 
 
 @dataclass
@@ -43,6 +48,14 @@ class _Side:
     unsent: bytearray = field(default_factory=bytearray)
     said: bytearray = field(default_factory=bytearray)
     run: Run | None = None
+    sent: int = 0
+
+    @property
+    def has_read(self) -> bool:
+        if self.stdin is None or sys.platform != "linux":  # only Linux tells the writer
+            return bool(self.sent)
+        (unread,) = struct.unpack("i", fcntl.ioctl(self.stdin, termios.FIONREAD, bytes(4)))
+        return bool(unread < self.sent)
 
     @property
     def is_waiting(self) -> bool:
@@ -56,11 +69,13 @@ class _Side:
     def send(self) -> None:
         if self.unsent and self.stdin is not None:
             try:
-                del self.unsent[: os.write(self.stdin, self.unsent[:_CHUNK])]
+                written = os.write(self.stdin, self.unsent[:_CHUNK])
             except BlockingIOError:
-                pass
+                return
             except BrokenPipeError:
-                self.close_input()
+                written = len(self.unsent)
+            del self.unsent[:written]
+            self.sent += written
 
     def hear(self) -> bytes:
         with contextlib.suppress(BlockingIOError):
@@ -118,9 +133,13 @@ class _Relay:
         self._is_relaying = True
 
     def follow(self, patience: float, accepts: Callable[[Run], bool]) -> Dialogue:
-        program, judge, stall, ended_first = self._program, self._judge, None, False
+        program, judge, stall = self._program, self._judge, None
+        ended_first = is_pausing = False
         if not self._until(lambda: bool(judge.run or program.stdout is None), patience):
-            stall = Stall(self._held_back(program), self._held_back(judge))
+            before, unflushed = len(judge.said), self._held_back(program)
+            if judge.run or len(judge.said) > before:  # by itself, so it was only pausing
+                is_pausing = True
+            stall = Stall(unflushed, self._held_back(judge))
         elif not judge.run:
             # Held back until it is needed, to tell a verdict on the output from one on its end.
             self._until(lambda: bool(judge.run), _GLANCE)
@@ -131,10 +150,12 @@ class _Relay:
             self._let_end(program, patience)
         runs = [replace(side.stop(), stdout=_text(side.said)) for side in (program, judge)]
         turns = [(is_judge, _text(said)) for is_judge, said in self._turns]
-        return Dialogue(runs[0], runs[1], turns, ended_first, stall)
+        if is_pausing:
+            runs[1].ending = replace(judged.ending, overrun=Overrun.IDLE)
+        return Dialogue(runs[0], runs[1], turns, ended_first, stall, ended_first or judge.has_read)
 
     def _held_back(self, side: _Side) -> str:
-        """End it, by closing its input. One that sleeps on was not reading."""
+        """End it, by closing its input. That wakes a reader at once, and no sleeper."""
         self._is_relaying, before = False, len(side.said)
         deadline = time.monotonic() + _PATIENCE + 1
         side.close_input()
@@ -142,7 +163,7 @@ class _Relay:
         def has_reacted() -> bool:
             return bool(side.run) or len(side.said) > before or time.monotonic() > deadline
 
-        side.stop(None if self._until(has_reacted, _PATIENCE) else Overrun.IDLE)
+        side.stop(None if self._until(has_reacted, 5 * _GLANCE) else Overrun.IDLE)
         return _text(side.said[before:])
 
     def _let_end(self, side: _Side, patience: float) -> None:

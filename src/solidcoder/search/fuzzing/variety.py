@@ -36,6 +36,10 @@ def inspect(sandbox: Sandbox, audited: AuditedHarness) -> tuple[AuditedHarness |
         if audited.problem.generator and sample.is_too_few:
             seeding = "the generator repeats itself; seed it from its first argument"
             raise InputError(f"There are too few cases to go on: {sample.complaint or seeding}.")
+        if audited.problem.reference and trivial and sample.is_silent:
+            raise InputError(
+                "Your reference prints nothing; it must read stdin and print the answer."
+            )
         flaws = sample.faults()
         if trivial:
             flaws.append(Flaw(trivial))
@@ -86,6 +90,12 @@ class _Sample:
     @property
     def is_unanswered(self) -> bool:
         return bool(self._cases) and not any(case.expected for case in self._cases.values())
+
+    @property
+    def is_silent(self) -> bool:
+        answers = [Answer(case.expected).value() for case in self._cases.values() if case.expected]
+        is_heard = self._audited.problem.rules.interactive or any(map(str.strip, answers))
+        return bool(answers) and not is_heard
 
     @property
     def scale(self) -> float:

@@ -1,12 +1,15 @@
 """A harness's `interact` as an interactor. This file's text is run, as a program of its own."""
 
+import io
 import sys
 import traceback
 
 
 def play(source: str) -> None:
+    program, sys.stdout = sys.stdout, io.StringIO()  # what it prints is not for the program
+
     def say(*words: object) -> None:
-        print(*words, flush=True)
+        print(*words, file=program, flush=True)
 
     def hear() -> str:
         for line in iter(sys.stdin.readline, ""):

@@ -64,9 +64,16 @@ def _codes(task: wire.Message) -> Iterator[CodeType]:
 def _compile(task: wire.Message) -> str:
     """Empty if it cannot be done; the error is then met again, and reported."""
     try:
-        return marshal.dumps([*_codes(task)]).hex() if len(task["source"]) < _LONGEST_KEPT else ""
+        codes = [*_codes(task)] if len(task["source"]) < _LONGEST_KEPT else []
+        return marshal.dumps(codes).hex() if codes and not any(map(_has_sets, codes)) else ""
     except Exception:
         return ""
+
+
+def _has_sets(constant: object) -> bool:
+    """`marshal` sorts a set's items, which can change the order in which they come out."""
+    inner = constant.co_consts if isinstance(constant, CodeType) else constant
+    return type(inner) is frozenset or (type(inner) is tuple and any(map(_has_sets, inner)))
 
 
 def _watch_threads() -> list[wire.Message]:
