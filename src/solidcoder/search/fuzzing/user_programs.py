@@ -85,7 +85,7 @@ class UserPrograms:
         problem = replace(problem, harness=self._audited.problem.harness)  # it may play the judge
         runner = StdinProgram.of(self._sandbox, problem, program.code, Cost(), limits)
         if seed:  # every child starts from one seed, and this generator may not read its own
-            seeding = f"__import__('random').seed({seed})"
+            seeding = "__import__('random').seed(int(__import__('sys').argv[1]))"
             runner = replace(runner, arguments=(seed,), prelude=seeding)
         try:
             output = runner.run(stdin)

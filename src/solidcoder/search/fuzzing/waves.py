@@ -64,6 +64,8 @@ class Wave:
 
 
 def size_of(audited: AuditedHarness, number: int) -> int:
+    if audited.problem.generator and number >= WAVES_A_CYCLE:  # cores idle at each wave's end
+        return 3 * RUNS_A_WAVE
     calls = CALLS_A_WAVE if number < WAVES_A_CYCLE else _CALLS_A_LATER_WAVE
     return calls if audited.problem.function else RUNS_A_WAVE
 
