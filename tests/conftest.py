@@ -4,13 +4,16 @@ import signal
 from dataclasses import dataclass
 
 import pytest
+import warm_pools
 from huggingface_hub import constants
 from hypothesis import settings
 from scripted import FUNCTION, STDIN
 
 from solidcoder import cli
+from solidcoder.execution import pools
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.search.fuzzing import waves
+from solidcoder.workflows import test
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,6 +21,29 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and likewise under nohup
+
+
+CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+WARM = ("search/", "strategies/", "readers/", "test_interactive", "test_output_folder")
+WARM += ("test_verdicts", "test_stress", "test_request", "test_walkthroughs")
+
+
+@pytest.fixture(autouse=True)
+def _one_core(request):
+    """Where the tests fill the machine. A job's processes take turns, so are quickest on one."""
+    if len(CORES) == int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", -1)):
+        own = CORES[int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw")) % len(CORES)]
+        os.sched_setaffinity(0, CORES if request.node.get_closest_marker("all_cores") else [own])
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _warm_pools(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if any(part in request.node.nodeid for part in WARM):
+            patch.setattr(pools, "Pool", warm_pools.Borrowed)
+            patch.setattr(test, "Pool", warm_pools.Borrowed)
+        yield
+    warm_pools.close_all()
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +82,7 @@ def _short_searches(request, monkeypatch):
 
 @pytest.fixture(scope="session")
 def pool():
-    with Pool() as shared:
+    with Pool(2) as shared:
         yield shared
 
 

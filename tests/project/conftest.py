@@ -5,6 +5,13 @@ import textwrap
 import pytest
 from shop import FILES
 
+from solidcoder.project.reviewing import reviewer
+
+
+@pytest.fixture(autouse=True)
+def _fewer_cases(monkeypatch):
+    monkeypatch.setattr(reviewer, "MOST_CASES", 1500)
+
 
 @pytest.fixture
 def shop(tmp_path, monkeypatch):

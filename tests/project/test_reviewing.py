@@ -16,7 +16,6 @@ from scripted import ScriptedModel
 import solidcoder
 from solidcoder.cli.mcp_server.server import Server
 from solidcoder.cli.mcp_server.tools import Setup
-from solidcoder.project.reviewing import reviewer
 
 ROOT = Path(__file__).parents[2]
 PRICES = '''
@@ -35,11 +34,6 @@ def mean(values: list[int]) -> float:
     return sum(values) / len(values)
 '''
 GUARD = "    if not values:\n        return 0.0\n"
-
-
-@pytest.fixture(autouse=True)
-def _fewer_cases(monkeypatch):
-    monkeypatch.setattr(reviewer, "MOST_CASES", 1500)
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from scripted import FUNCTION
 
 import solidcoder
 
+pytestmark = pytest.mark.all_cores
+
 
 def only(result):
     (finding,) = result["programs"]

@@ -23,6 +23,7 @@ def grading(tmp_path):
     return ["grade", str(tmp_path / "tasks.jsonl"), str(tmp_path / "in.jsonl")]
 
 
+@pytest.mark.all_cores
 def test_on_two_real_nodes():
     if sys.platform != "linux" or subprocess.run([*UNSHARE, "true"]).returncode:
         assert not os.environ.get("CI"), "CI must be able to make a network namespace"

@@ -15,6 +15,8 @@ from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.execution.sandbox.scripts import run_script
 
+pytestmark = pytest.mark.all_cores
+
 MARKS_AND_WAITS = "open('started', 'w').close(); import time; time.sleep({}); print('done')"
 
 

@@ -73,7 +73,8 @@ class _Side:
             except BlockingIOError:
                 return
             except BrokenPipeError:
-                written = len(self.unsent)
+                self.unsent.clear()
+                return
             del self.unsent[:written]
             self.sent += written
 
