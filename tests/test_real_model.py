@@ -5,6 +5,7 @@ from scripted import FUNCTION
 
 
 @pytest.mark.real_model
+@pytest.mark.all_cores
 def test_the_embedded_engine_answers_and_the_status_matches_a_replay(command, tmp_path):
     out = tmp_path / "out"
     flags = ("--model", "embedded:smollm2-360m", "--strategy", "direct", "--max-time", 400)

@@ -14,6 +14,8 @@ from solidcoder.bench.samples import Sample
 from solidcoder.core.errors import SandboxError
 from solidcoder.execution.sandbox.pool import Pool
 
+pytestmark = pytest.mark.all_cores
+
 
 def sample(number, completion, **more):
     return {"task_id": f"Toy/{number}", "completion": completion, **more}
