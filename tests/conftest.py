@@ -25,7 +25,7 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and likewise under nohup
 
 CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 WARM = ("search/", "strategies/", "readers/", "test_interactive", "test_output_folder")
-WARM += ("test_verdicts", "test_stress", "test_request", "test_walkthroughs")
+WARM += ("test_stress", "test_request", "test_walkthroughs")
 
 
 @pytest.fixture(autouse=True)
