@@ -71,11 +71,8 @@ _parents_pools: list[Pool] = []
 
 
 def _pool(jobs: int | None) -> Pool:
-    """It is not pinned, since every process would pin its first worker to the same core.
-
-    No lock, which a fork could inherit held: a pool that loses the race has started nothing.
-    """
-    return _pools.get(jobs) or _pools.setdefault(jobs, Pool(jobs))
+    """No lock, which a fork could inherit held: a pool that loses the race has started nothing."""
+    return _pools.get(jobs) or _pools.setdefault(jobs, Pool(jobs, pinned=True))
 
 
 def _leave_pools_to_parent() -> None:

@@ -82,10 +82,9 @@ class _WorkerDied(Exception):
 
 
 class _Worker:
-    def __init__(
-        self, environment: dict[str, str], languages: dict[str, Language], core: int | None
-    ) -> None:
-        self.core, self._languages = core, languages
+    def __init__(self, environment: dict[str, str], languages: dict[str, Language]) -> None:
+        self.core: int | None = None
+        self._languages = languages
         theirs, ours = os.pipe()
         self._lifeline = open(ours, "wb")  # noqa: SIM115
         package_root = str(Path(__file__).parents[3])
@@ -100,9 +99,17 @@ class _Worker:
         )
         os.close(theirs)
         _WORKERS.add(self)
-        if core is not None:
-            os.sched_setaffinity(self._process.pid, {core})
         self._scratch: str | None = None  # the worker's first message
+
+    def pin(self, core: int) -> None:
+        import psutil
+
+        self.core = core
+        with contextlib.suppress(OSError, psutil.Error):  # it is only for speed
+            os.sched_setaffinity(self._process.pid, {core})
+            for child in psutil.Process(self._process.pid).children(recursive=True):
+                with contextlib.suppress(OSError):
+                    os.sched_setaffinity(child.pid, {core})
 
     def run(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         if not self._scratch:
@@ -221,11 +228,14 @@ class Pool(Workers):
             if self._idle:
                 return self._idle.pop()
             try:
-                free = self._cores - {worker.core for worker in self._workers}
-                worker = _Worker(self._environment, self._languages, min(free, default=None))
+                worker = _Worker(self._environment, self._languages)
             except OSError as error:
                 raise SandboxError(f"a sandbox worker could not start: {error}") from error
             self._workers.add(worker)
+            if len(self._workers) == len(self._cores):  # sooner, many pools would share one core
+                free = self._cores - {each.core for each in self._workers}
+                for each in (each for each in self._workers if each.core is None):
+                    each.pin(free.pop())
             return worker
 
     def _retire(self, worker: _Worker) -> None:
