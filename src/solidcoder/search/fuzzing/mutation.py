@@ -39,7 +39,7 @@ class Mutator:
     ) -> None:
         """`aims` are a program's constants, which are often put in or taken as a length."""
         self._rng, self._is_function, self._aims = rng, bool(problem.function), aims
-        leaves = [leaf for case in cases for leaf in _leaves(case)]
+        leaves = [leaf for case in cases for leaf in leaves(case)]
         self._texts = [leaf for leaf in leaves if isinstance(leaf, str) and leaf] or ["a"]
         if not self._is_function:
             words = (word for text in self._texts for word in text.split())
@@ -237,10 +237,10 @@ def _may_count_lines(lines: list[list[str]], row: int, number: int) -> bool:
     return below > 0 and (number == below or (heads_them and 0 <= number <= below + 1))
 
 
-def _leaves(value: Any) -> Iterator[Any]:
+def leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, list | tuple | set | dict):
         items = value.items() if isinstance(value, dict) else value
         for item in sorted(items, key=repr) if isinstance(value, set) else items:
-            yield from _leaves(item)
+            yield from leaves(item)
     else:
         yield value

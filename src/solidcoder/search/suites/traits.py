@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
+from solidcoder.search.fuzzing.mutation import leaves
 from solidcoder.search.suites.choosing import Family
 
 Row = list[Any]  # the numbers and the words of a line, or of an argument
@@ -43,17 +44,12 @@ def _atom(word: str) -> object:
 
 
 def _arguments(arguments: list[Any]) -> list[Row]:
-    return [[*itertools.islice(_leaves(value), _LONGEST_ROW)] for value in arguments]
+    return [[*itertools.islice(map(_plain, leaves(value)), _LONGEST_ROW)] for value in arguments]
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | tuple | set | dict):
-        items = value.items() if isinstance(value, dict) else value
-        for item in sorted(items, key=repr) if isinstance(value, set) else items:
-            yield from _leaves(item)
-    else:
-        is_number = type(value) is int or (type(value) is float and math.isfinite(value))
-        yield value if is_number else str(value)
+def _plain(leaf: Any) -> Any:
+    is_number = type(leaf) is int or (type(leaf) is float and math.isfinite(leaf))
+    return leaf if is_number else str(leaf)
 
 
 def _scalars(rows: list[Row]) -> list[Any]:
