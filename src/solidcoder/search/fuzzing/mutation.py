@@ -39,8 +39,8 @@ class Mutator:
     ) -> None:
         """`aims` are a program's constants, which are often put in or taken as a length."""
         self._rng, self._is_function, self._aims = rng, bool(problem.function), aims
-        leaves = [leaf for case in cases for leaf in leaves(case)]
-        self._texts = [leaf for leaf in leaves if isinstance(leaf, str) and leaf] or ["a"]
+        parts = [leaf for case in cases for leaf in leaves(case)]
+        self._texts = [leaf for leaf in parts if isinstance(leaf, str) and leaf] or ["a"]
         if not self._is_function:
             words = (word for text in self._texts for word in text.split())
             self._texts = [word for word in words if not _is_number(word)] or ["a"]
