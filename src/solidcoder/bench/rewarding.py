@@ -71,8 +71,11 @@ _parents_pools: list[Pool] = []
 
 
 def _pool(jobs: int | None) -> Pool:
-    """No lock, which a fork could inherit held: a pool that loses the race has started nothing."""
-    return _pools.get(jobs) or _pools.setdefault(jobs, Pool(jobs, pinned=True))
+    """It is not pinned, since processes that ask one at a time would then crowd onto one core.
+
+    No lock, which a fork could inherit held: a pool that loses the race has started nothing.
+    """
+    return _pools.get(jobs) or _pools.setdefault(jobs, Pool(jobs))
 
 
 def _leave_pools_to_parent() -> None:
