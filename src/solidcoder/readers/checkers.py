@@ -7,7 +7,7 @@ from solidcoder.core import syntax
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Checker, Problem
 from solidcoder.core.program import PYTHON, Program
-from solidcoder.readers.conditions import WANTS_CHECKER
+from solidcoder.readers.conditions import notes_once_judged
 from solidcoder.readers.programs import read_program
 
 _FLAG_CHARACTERS = 1000
@@ -29,14 +29,14 @@ def checked(program: Program, path: Path, role: str = "checker") -> Program:
 
 
 def with_checker(problem: Problem, checker: Checker) -> Problem:
-    notes = tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
+    notes = notes_once_judged(problem)
     return replace(problem, rules=replace(problem.rules, checker=checker), notes=notes)
 
 
 def with_interactor(problem: Problem, interactor: Checker) -> Problem:
     if problem.function:
         raise InputError("An interactor is for a program that uses stdin, not for a function.")
-    notes = tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
+    notes = notes_once_judged(problem)
     rules = replace(problem.rules, interactive=True, interactor=interactor)
     return replace(problem, rules=rules, notes=notes)
 

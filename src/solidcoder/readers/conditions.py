@@ -114,10 +114,14 @@ def is_interactive(statement: str) -> bool:
 def as_interactive(problem: Problem) -> Problem:
     """A statement's samples show what each side says, and not the input of the interactor."""
     inputs = tuple(each for each in problem.examples if not _DIALOGUE.search(each.output))
-    notes = [note for note in problem.notes if not note.endswith(WANTS_CHECKER)]
-    notes += [_DIALOGUES] * (inputs != problem.examples)
+    notes = notes_once_judged(problem) + (_DIALOGUES,) * (inputs != problem.examples)
     rules = replace(problem.rules, interactive=True)
-    return replace(problem, examples=inputs, rules=rules, notes=tuple(notes))
+    return replace(problem, examples=inputs, rules=rules, notes=notes)
+
+
+def notes_once_judged(problem: Problem) -> tuple[str, ...]:
+    """Without those that ask for a checker."""
+    return tuple(note for note in problem.notes if not note.endswith(WANTS_CHECKER))
 
 
 def unsupported(kind: str) -> InputError:

@@ -22,7 +22,7 @@ from solidcoder.core.problem import Example, Problem, Rules
 from solidcoder.core.program import Program
 from solidcoder.execution.judge.service import Judge
 from solidcoder.execution.sandbox import compiling
-from solidcoder.execution.sandbox.commands import run_command
+from solidcoder.execution.sandbox.commands import commanded
 from solidcoder.execution.sandbox.limits import Limits
 from solidcoder.execution.sandbox.pool import Pool
 from solidcoder.execution.sandbox.programs import build, run_program, try_language
@@ -122,11 +122,11 @@ def test_a_go_build_cannot_write_to_the_cache_that_others_read(monkeypatch):
     ]
 
     def subverted(sandbox, command, *rest):
-        return run_command(sandbox, replace(command, words=shell), *rest)
+        return commanded(sandbox, replace(command, words=shell), *rest)
 
     with contextlib.closing(open_sandbox()) as sandbox:
         try_language(sandbox, "go")
-        monkeypatch.setattr(compiling, "run_command", subverted)
+        monkeypatch.setattr(compiling, "commanded", subverted)
         with pytest.raises(compiling.CompileError) as raised:
             build(sandbox, Program("never built, so never kept", "go"))
     cache, stamp = re.match(r"(.*)\n(\d+)", str(raised.value)).groups()

@@ -30,20 +30,27 @@ class AnswerRefused(InputError):
 
 def objection(sandbox: Sandbox, checker: Checker, example: Example, actual: str) -> str | None:
     """Why the checker rejects the output, or None if it accepts it."""
-    flags = checker.flags if example.flags is None else example.flags
     if checker.program is None:
-        if outputs_match(example.output, actual, rules := rules_for(flags)):
+        if outputs_match(example.output, actual, rules := rules_for(_flags(checker, example))):
             return None
         return first_difference(example.output, actual, rules) or "the output differs"
     if checker.convention == "kattis":
-        files = {"input": example.input, "answer": example.output}
-        stdin, setting = actual, Setting([*files, "feedback/", *flags], files, MESSAGES)
+        stdin, setting = actual, kattis_setting(checker, example)
     else:
         files = {"input": example.input, "output": actual, "answer": example.output}
         stdin, setting = "", Setting(list(files), files)
     prepare(sandbox, checker)
     run = run_program(sandbox, checker.program, stdin, _LIMITS, setting)
     return _verdict(run, checker.convention, example.name)
+
+
+def kattis_setting(validator: Checker, example: Example) -> Setting:
+    files = {"input": example.input, "answer": example.output}
+    return Setting([*files, "feedback/", *_flags(validator, example)], files, MESSAGES)
+
+
+def _flags(checker: Checker, example: Example) -> tuple[str, ...]:
+    return checker.flags if example.flags is None else example.flags
 
 
 def prepare(sandbox: Sandbox, checker: Checker | None, role: str = "checker") -> None:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from solidcoder.core import syntax
@@ -103,10 +103,14 @@ class Interactor:
         """Raises its fault where nothing judged the answers in a dialogue that it accepted."""
         if self.rules.checker or (report.strip() and self.test.output.strip()):
             return
-        if report.strip() and all(map(self._passes, _near_misses(said, ()))):
-            raise _fault("it leaves the answers to a checker; give one, or the test's .out file")
-        if said.strip() and self._passes("") and all(map(self._passes, _near_misses(said, ()))):
-            raise _fault("it accepts wrong answers, and none; it must reject by its exit status")
+        if report.strip():
+            fault = "it leaves the answers to a checker; give one, or the test's .out file"
+        elif said.strip() and self._passes(""):
+            fault = "it accepts wrong answers, and none; it must reject by its exit status"
+        else:
+            return
+        if all(map(self._passes, _near_misses(said, ()))):
+            raise _fault(fault)
 
     def _passes(self, said: str) -> bool:
         run = fed(self._launch(), said)
@@ -117,17 +121,14 @@ class Interactor:
     def _launch(self) -> Launch:
         assert self.rule.program
         checker.prepare(self.sandbox, self.rule, "interactor")
-        given = {"input": self.test.input, "answer": self.test.output}
         if self.rule.convention == "kattis":
-            flags = self.rule.flags if self.test.flags is None else self.test.flags
-            setting = Setting(
-                [*given, "feedback/", *flags], given, checker.MESSAGES, is_secret=True
-            )
+            setting = checker.kattis_setting(self.rule, self.test)
         else:
+            given = {"input": self.test.input, "answer": self.test.output}
             third = ["answer"] * _reads_answer(self.rule.program.code)
-            setting = Setting(["input", _OUTPUT, *third], given, [_OUTPUT], is_secret=True)
+            setting = Setting(["input", _OUTPUT, *third], given, [_OUTPUT])
         limits = Limits(2 * (self.rules.time_limit or Limits.cpu_seconds) + 3)
-        return launcher(self.sandbox, self.rule.program, limits, setting)
+        return launcher(self.sandbox, self.rule.program, limits, replace(setting, is_secret=True))
 
     def _accepts(self, run: Run) -> bool:
         status = checker.ACCEPTS[self.rule.convention]

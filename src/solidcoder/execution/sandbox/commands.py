@@ -24,15 +24,8 @@ class Command:
     names: Sequence[str] = ()  # its read-only files, which the child finds in its own folder
 
 
-def run_command(
-    sandbox: Sandbox,
-    command: Command,
-    stdin: str,
-    limits: Limits,
-    setting: Setting = BARE,
-    harvest: Callable[[str], None] | None = None,
-) -> Run:
-    return fed(commanded(sandbox, command, limits, setting, harvest), stdin)
+def run_command(sandbox: Sandbox, command: Command, stdin: str, limits: Limits) -> Run:
+    return fed(commanded(sandbox, command, limits), stdin)
 
 
 def commanded(

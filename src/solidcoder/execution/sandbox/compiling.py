@@ -13,10 +13,10 @@ from pathlib import Path
 from solidcoder.core.caches import cache_folder
 from solidcoder.execution.sandbox import go_cache
 from solidcoder.execution.sandbox.box import Sandbox
-from solidcoder.execution.sandbox.commands import Command, run_command
+from solidcoder.execution.sandbox.commands import Command, commanded
 from solidcoder.execution.sandbox.limits import MB, Limits
 from solidcoder.execution.sandbox.policy import Policy
-from solidcoder.execution.sandbox.scripts import Setting
+from solidcoder.execution.sandbox.scripts import Setting, fed
 from solidcoder.execution.sandbox.toolchains import Stage
 
 LIMITS = Limits(cpu_seconds=30, memory_mb=2048, reserved_mb=4096)
@@ -77,7 +77,7 @@ def _compile(sandbox: Sandbox, stage: Stage, setting: Setting) -> bytes:
 
     policy = Policy(stage.readable, executes=True, spawns=True)
     command = Command(stage.words, stage.environment, policy)
-    run = run_command(sandbox, command, "", LIMITS, setting, harvest)
+    run = fed(commanded(sandbox, command, LIMITS, setting, harvest), "")
     said = f"{run.stdout}{run.stderr}".strip()
     if run.ending.overrun or run.ending.exit_code:
         explained = said and run.ending.exit_code > 0 and not run.ending.overrun

@@ -138,8 +138,7 @@ class _Relay:
         ended_first = is_pausing = False
         if not self._until(lambda: bool(judge.run or program.stdout is None), patience):
             before, unflushed = len(judge.said), self._held_back(program)
-            if judge.run or len(judge.said) > before:  # by itself, so it was only pausing
-                is_pausing = True
+            is_pausing = bool(judge.run) or len(judge.said) > before  # it went on by itself
             stall = Stall(unflushed, self._held_back(judge))
         elif not judge.run:
             # Held back until it is needed, to tell a verdict on the output from one on its end.

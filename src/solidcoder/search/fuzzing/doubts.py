@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from solidcoder.core.errors import InputError
 from solidcoder.core.problem import Example
@@ -15,6 +15,8 @@ from solidcoder.execution.sandbox.box import Sandbox
 from solidcoder.execution.sandbox.guest import values
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case, with_answer
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess
+
+T = TypeVar("T")
 
 _MOST_HANGS = 3
 _PROBES_A_WAVE, _MOST_PROBES = 4, 16
@@ -124,6 +126,6 @@ def laxity(sandbox: Sandbox, audited: AuditedHarness, doubts: Doubts) -> str | N
     return None
 
 
-def spread(items: Sequence[Case], most: int) -> list[Case]:
+def spread(items: Sequence[T], most: int) -> list[T]:
     """Evenly from the last back to the first."""
     return list(items[:: -max(1, -(-len(items) // most))])

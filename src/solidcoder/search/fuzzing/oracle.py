@@ -24,7 +24,7 @@ from solidcoder.execution.sandbox.guest import values, wire
 from solidcoder.execution.sandbox.scripts import Raised
 from solidcoder.search.fuzzing.audited import AuditedHarness, Case
 from solidcoder.search.fuzzing.comparing import Comparer
-from solidcoder.search.fuzzing.doubts import Doubter
+from solidcoder.search.fuzzing.doubts import Doubter, spread
 from solidcoder.search.fuzzing.harness import PATIENCE, HarnessProcess, Order
 from solidcoder.search.fuzzing.subject import Output, as_test
 
@@ -124,7 +124,7 @@ class Oracle:
         """It has judged them already. What it accepted counts if it refuses near misses."""
         pairs, problem = [*zip(cases, outputs, strict=True)], self._audited.problem
         accepted = [(case, each.value()) for case, each in pairs if isinstance(each, Answer)]
-        doubted = accepted[:: -max(1, -(-len(accepted) // _DOUBTED_DIALOGUES))]
+        doubted = spread(accepted, _DOUBTED_DIALOGUES)
         noticed = [
             Interactor.of(self._sandbox, problem, as_test(case)).would_notice(said, (other,))
             for (case, said), (_, other) in zip(doubted, doubted[1:] + doubted[:1], strict=True)
